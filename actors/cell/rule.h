@@ -1,0 +1,55 @@
+/* Dispatching rules: the order of waiting parts, for determiners and queues. */
+#ifndef TAKT_RULE_H
+#define TAKT_RULE_H
+
+#include "kernel/actor.h"
+
+/* A waiting part and its rank. It can stand in several rankings, and outlives the part's wait
+ * until the last of them has let go of it. */
+typedef struct Ticket {
+    Part *part;          /* NULL once it waits no more */
+    struct Ticket *next; /* while it is spare */
+    int64_t entry;
+    uint32_t holders;
+    uint32_t key_count;
+    int64_t keys[];
+} Ticket;
+
+typedef struct {
+    const Rule *rule;
+    uint32_t key_count;
+    bool varies; /* a Lua key reads the time, a signal or a random number: rank anew to choose */
+    /* The time that rules see for one way of a step, or for a part with no route if `way` is NULL.
+     * Without this function they see only the times that the route gives. */
+    Time (*time_of)(Actor *actor, const Part *part, const Step *way);
+    Ticket *spare;
+    GPtrArray *blocks;
+} Ranker;
+
+void ranker_start(Ranker *ranker, const Rule *rule);
+void ranker_stop(Ranker *ranker);
+
+static inline bool rule_is_fifo(const Rule *rule)
+{
+    return rule->count == 0 || (rule->count == 1 && rule->criteria[0].kind == RULE_FIFO);
+}
+
+/* `entry` is what fifo goes by: a queue's count of entries, or a determiner's time. The caller is
+ * the first holder. */
+Ticket *ticket_new(Ranker *ranker, Actor *actor, Part *part, int64_t entry);
+/* Works the keys out again. Each ranking that holds it then needs tickets_reorder. */
+void ticket_rank(const Ranker *ranker, Actor *actor, Ticket *ticket);
+void ticket_release(Ranker *ranker, Ticket *ticket);
+bool ticket_before(const void *a, const void *b);
+
+/* A Ranking of tickets needs `before = ticket_before`. It holds each ticket that it has. */
+void tickets_add(Ranking *tickets, Ticket *ticket);
+/* The best that still waits, or NULL. It stays in the ranking until its part is NULL. */
+Ticket *tickets_best(Ranker *ranker, Ranking *tickets);
+/* Takes up new keys, and lets go of those that wait no more. Call it when most do not. */
+void tickets_reorder(Ranker *ranker, Ranking *tickets);
+
+/* The end of the part's patience if it begins to wait now, or TIME_NEVER. */
+Time part_patience_ends(Actor *actor, const Part *part);
+
+#endif

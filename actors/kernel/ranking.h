@@ -1,0 +1,95 @@
+/* A priority queue, smallest first. Items that come in order, as most do in a factory, cost no more
+ * than in a plain queue; the others go to a heap. A zeroed Ranking is empty and ready. */
+#ifndef TAKT_RANKING_H
+#define TAKT_RANKING_H
+
+#include "kernel/compiler.h"
+
+typedef struct {
+    int64_t key, next_key;
+    void *item;
+} Ranked;
+
+typedef struct {
+    Ranked *ring;
+    uint32_t head, tail, ring_size; /* the size is a power of two; head and tail wrap */
+    uint32_t heap_count, heap_size;
+    Ranked *heap;
+    /* Settles a tie of both keys. Without it, the keys must differ. */
+    bool (*before)(const void *a, const void *b);
+} Ranking;
+
+void ranking_free(Ranking *ranking);
+/* Keeps the items for which `keep` is true. It may change their keys. */
+void ranking_sift(Ranking *ranking, bool (*keep)(Ranked *entry, void *context), void *context);
+
+/* The slow sides of the functions below. */
+void ranking_grow_ring(Ranking *ranking);
+void ranking_heap_push(Ranking *ranking, Ranked entry);
+void ranking_heap_pop(Ranking *ranking);
+
+HOT_INLINE uint32_t ranking_count(const Ranking *ranking)
+{
+    return ranking->tail - ranking->head + ranking->heap_count;
+}
+
+/* For visiting every entry, in no order. */
+static inline const Ranked *ranking_at(const Ranking *ranking, uint32_t index)
+{
+    if (index < ranking->heap_count)
+        return &ranking->heap[index];
+    return &ranking->ring[(ranking->head + index - ranking->heap_count) & (ranking->ring_size - 1)];
+}
+
+HOT_INLINE bool ranking_before(const Ranking *ranking, const Ranked *a, const Ranked *b)
+{
+    if (LIKELY(a->key != b->key))
+        return a->key < b->key;
+    if (a->next_key != b->next_key)
+        return a->next_key < b->next_key;
+    return ranking->before && ranking->before(a->item, b->item);
+}
+
+HOT_INLINE void ranking_push(Ranking *ranking, int64_t key, int64_t next_key, void *item)
+{
+    if (UNLIKELY(ranking->tail - ranking->head == ranking->ring_size))
+        ranking_grow_ring(ranking);
+    const uint32_t mask = ranking->ring_size - 1;
+    Ranked *slot = &ranking->ring[ranking->tail & mask];
+    const Ranked *last = &ranking->ring[(ranking->tail - 1) & mask];
+    *slot = (Ranked){key, next_key, item};
+    /* The key of a last entry that has left is still there, which spares a branch on emptiness. */
+    if (LIKELY(key > last->key) || ranking->head == ranking->tail ||
+        !ranking_before(ranking, slot, last))
+        ranking->tail++;
+    else
+        ranking_heap_push(ranking, *slot);
+}
+
+HOT_INLINE bool ranking_heap_leads(const Ranking *ranking)
+{
+    return UNLIKELY(ranking->heap_count > 0) &&
+           (ranking->head == ranking->tail ||
+            ranking_before(ranking, ranking->heap,
+                           &ranking->ring[ranking->head & (ranking->ring_size - 1)]));
+}
+
+/* These two need an entry. */
+HOT_INLINE const Ranked *ranking_first(const Ranking *ranking)
+{
+    if (ranking_heap_leads(ranking))
+        return ranking->heap;
+    return &ranking->ring[ranking->head & (ranking->ring_size - 1)];
+}
+
+HOT_INLINE void *ranking_pop(Ranking *ranking)
+{
+    if (ranking_heap_leads(ranking)) {
+        void *item = ranking->heap->item;
+        ranking_heap_pop(ranking);
+        return item;
+    }
+    return ranking->ring[ranking->head++ & (ranking->ring_size - 1)].item;
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Named numbers that one actor writes and others read. A change travels as a move, and the kernel
+ * keeps the last value that has arrived, 0 at first, before it passes EVENT_SIGNAL to the reader.
+ *
+ * Every actor offers content (or length), entered, left and dropped. */
+#ifndef TAKT_SIGNAL_H
+#define TAKT_SIGNAL_H
+
+#include "kernel/actor.h"
+
+/* Sends the value to each reader, if it has changed. Cheap to skip: see Group.watched. */
+void signal_write(Actor *actor, Symbol name, double value);
+
+/* `input` is an index in the group's `signals`. */
+double signal_read(const Actor *actor, uint32_t input);
+
+/* For the kernel. */
+bool signals_wire(Wiring *wiring, Group *group);
+void signals_start(Actor *actor);
+void signals_stop(Actor *actor);
+void signals_write_tally(Actor *actor);
+
+#endif
