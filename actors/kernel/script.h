@@ -5,7 +5,8 @@
 
 #include "kernel/value.h"
 
-/* Compiles without running. Returns NULL, or the cause, which the caller frees, and its line. */
+/* Compiles without running. Returns NULL, or the cause, which the caller frees, and its line in the
+ * script's file. */
 char *script_check(const Script *script, bool is_expression, unsigned *line);
 
 /* Whether an expression may give another result for the same part later: it reads the time, a
