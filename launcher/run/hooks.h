@@ -14,7 +14,7 @@ struct Observer {
     void (*rows)(Observer *observer, const TraceRow *rows, size_t count);
     void (*outcomes)(Observer *observer, const Outcome *outcomes, size_t count);
 
-    /* The next time at which it wants figures, or TIME_NEVER. */
+    /* The next time at which it wants figures, or TIME_NEVER. It moves on with each sample. */
     Time (*next_sample)(Observer *observer);
     void (*sample)(Observer *observer, const Figures *figures);
 
@@ -23,12 +23,20 @@ struct Observer {
     void (*tick)(Observer *observer, Engine *engine, const Figures *figures);
     /* A line for the user. Returns true if it has shown it. */
     bool (*notice)(Observer *observer, const char *text);
+
+    /* The run is over, and the engine is about to stop. `figures` is the final collection, or NULL
+     * if the run failed. */
+    void (*finish)(Observer *observer, Engine *engine, const Figures *figures);
+
+    GError *error; /* it sets this to make the run fail; the session takes it over */
 };
 
 /* Advances the engine in the session's stead: in step with the wall clock, with equipment, or from
  * a recording. */
 typedef struct Pacer Pacer;
 struct Pacer {
+    /* TIME_NEVER, or where a recording breaks off: the run ends there, with partial results. */
+    Time last;
     /* After engine_start, so that no socket or thread is forked. */
     bool (*start)(Pacer *pacer, GError **error);
     /* As engine_advance, and it pauses as often. With `hurry` the session wants to stop at a
@@ -52,6 +60,9 @@ typedef struct {
     bool live;          /* --live */
     const char *record; /* --record */
     const char *replay; /* --replay */
+    /* For the user, such as which device it is waiting for. May be NULL. */
+    void (*notice)(void *context, const char *text);
+    void *context;
 } PacingOptions;
 
 /* Gives NULL with no error if the run needs no pacer. Refuses equipment that has neither --live

@@ -1,0 +1,12 @@
+/* Results for a person at a terminal. The caller frees each text. */
+#ifndef TAKT_SUMMARY_H
+#define TAKT_SUMMARY_H
+
+#include "run/results.h"
+
+char *results_summary(const Results *results);
+
+/* One sentence on who waits for whom, and since when. NULL if there was no deadlock. */
+char *results_describe_deadlock(const Results *results);
+
+#endif

@@ -1,0 +1,33 @@
+/* One run of a model, from start to results. It prints nothing and handles no signal. Sessions of
+ * one process each may run on several threads. study/study.h adds replications and `warmup: auto`.
+ */
+#ifndef TAKT_SESSION_H
+#define TAKT_SESSION_H
+
+#include "run/hooks.h"
+#include "run/results.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    uint32_t processes; /* as in Scenario */
+    uint32_t replication;
+    Time warmup;         /* -1 for none */
+    uint64_t part_limit; /* 0 for the scenario's, as far as memory allows */
+    HostOptions hosts;
+    Pacer *pacer;               /* or NULL; the session starts and finishes it */
+    Observer *const *observers; /* ending with NULL; or NULL */
+    /* Once this is set, from any thread or a signal handler, the run ends with END_INTERRUPTED. */
+    const atomic_bool *interrupted;
+    /* Gets the lines for the user that no observer has shown. May be NULL. */
+    void (*notice)(const char *text);
+} SessionOptions;
+
+/* As the model's file says. */
+SessionOptions session_defaults(const Scenario *scenario);
+
+/* A deadlock and an interruption give results; a fault gives an error. Unless `processes` is 1 it
+ * forks, so no other thread may exist. */
+Results *session_run(const Scenario *scenario, const SessionOptions *options, GError **error);
+
+#endif
