@@ -11,7 +11,7 @@ typedef struct Crew Crew;
 /* A worker's end of its connection. */
 typedef struct Tether Tether;
 
-enum { MESSAGE_SIZE_LIMIT = 64 << 20 };
+enum { MESSAGE_SIZE_LIMIT = 64 << 20, WORKER_LIMIT = 20000 };
 
 /* What a worker does, until tether_receive returns false. `briefing` is the same for all. A forked
  * worker shares the launcher's scenario; one that joins loads it from the files that it is sent. */
@@ -35,15 +35,21 @@ typedef struct {
     Job job;
     GBytes *briefing;
     const void *shared; /* spares forked workers from decoding the briefing */
+    /* A line for the user, such as who has joined. If NULL, it goes to standard error. */
+    void (*notice)(void *context, const char *text);
+    void *context;
 } CrewOptions;
 
-/* Returns once every worker can be sent to. Forks, so no thread or socket may exist yet. */
+/* Returns once every worker can be sent to. Forks, so no thread or socket may exist yet. What the
+ * options point to must outlive the crew. Forked workers see memory as it is now. */
 Crew *crew_start(const CrewOptions *options, GError **error);
 /* Leaves no process or file behind. */
 void crew_stop(Crew *crew);
 /* Replaces the lost workers, and has every other begin its job again, so that its tether_receive
  * returns false. Nothing sent before this is received after it. */
 bool crew_restart(Crew *crew, GError **error);
+/* Replaces only the workers that crew_receive has reported lost. The others go on undisturbed. */
+bool crew_replace(Crew *crew, GError **error);
 
 /* Never waits. A worker that cannot be reached shows up as lost. */
 void crew_send(Crew *crew, uint32_t worker, const void *bytes, size_t size);
@@ -55,7 +61,8 @@ typedef struct {
     uint32_t worker;
     const void *bytes; /* valid until the next crew_receive */
     size_t size;
-    /* CREW_LOST: such as "was killed by signal 9" or "has been silent for 5 s". */
+    /* CREW_LOST, which comes once: such as "was killed by signal 9" or "has been silent for 5 s".
+     * Both texts are valid until the worker is replaced. */
     const char *cause;
     const char *last_words; /* see tether_on_crash; NULL if there are none */
 } CrewNews;

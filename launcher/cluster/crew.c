@@ -1,0 +1,156 @@
+#include "cluster/crew.h"
+
+#include "cluster/crew/headroom.h"
+#include "cluster/crew/muster.h"
+#include "cluster/crew/post.h"
+#include "cluster/crew/tether.h"
+#include "cluster/crew/watch.h"
+#include "error.h"
+
+#include <errno.h>
+
+enum { DEFAULT_PATIENCE_MS = 5000, LEAST_PATIENCE_MS = 2 * WATCH_PERIOD_MS };
+
+static int64_t patience_ms(const HostOptions *hosts)
+{
+    if (hosts->patience > 0)
+        return (int64_t)CLAMP(hosts->patience * 1000, LEAST_PATIENCE_MS, INT_MAX);
+    return DEFAULT_PATIENCE_MS;
+}
+
+static bool open_router(Crew *crew, GError **error)
+{
+    crew->context = zmq_ctx_new();
+    crew->router = socket_open(crew->context, ZMQ_ROUTER);
+    if (!crew->router) {
+        g_set_error(error, TAKT_ERROR, STATUS_FAILED, "cannot open a socket: %s",
+                    zmq_strerror(errno));
+        return false;
+    }
+    socket_set(crew->router, ZMQ_ROUTER_MANDATORY, 1);
+    socket_set(crew->router, ZMQ_BACKLOG, WORKER_LIMIT);
+    return true;
+}
+
+Crew *crew_start(const CrewOptions *options, GError **error)
+{
+    uint32_t count = options->worker_count;
+    if (!headroom_claim(count, count, error))
+        return NULL;
+    Crew *crew = g_new(Crew, 1);
+    *crew = (Crew){
+        .options = *options,
+        .patience_ms = patience_ms(&options->hosts),
+        .router_timeout_ms = -1,
+        .seats = g_new0(Seat, count),
+        .seat_by_line = g_hash_table_new(NULL, NULL),
+        .keeper = {.count = count, .main = tether_forked_main, .context = &crew->options},
+        .awaited = count,
+    };
+    zmq_msg_init(&crew->frame);
+    if (keeper_start(&crew->keeper, error) && open_router(crew, error) && muster_crew(crew, error))
+        return crew;
+    crew_stop(crew);
+    return NULL;
+}
+
+void crew_stop(Crew *crew)
+{
+    if (!crew)
+        return;
+    for (uint32_t index = 0; index < crew->options.worker_count; index++) {
+        Seat *seat = &crew->seats[index];
+        if (seat->connected)
+            roster_send_sign(crew, seat->line, TAKT__CREW__SIGN__SIGN_FAREWELL);
+        seat_clear(seat);
+    }
+    keeper_stop(&crew->keeper);
+    post_discard(crew, NULL);
+    zmq_msg_close(&crew->frame);
+    zmq_close(crew->router);
+    context_close(crew->context);
+    g_hash_table_unref(crew->seat_by_line);
+    g_free(crew->seats);
+    g_free(crew);
+}
+
+bool crew_replace(Crew *crew, GError **error)
+{
+    for (uint32_t index = 0; index < crew->options.worker_count; index++)
+        if (crew->seats[index].state == SEAT_LOST)
+            seat_vacate(crew, &crew->seats[index]);
+    return muster_crew(crew, error);
+}
+
+bool crew_restart(Crew *crew, GError **error)
+{
+    post_discard(crew, NULL);
+    for (uint32_t index = 0; index < crew->options.worker_count; index++) {
+        Seat *seat = &crew->seats[index];
+        if (seat->state == SEAT_WORKING &&
+            roster_send_sign(crew, seat->line, TAKT__CREW__SIGN__SIGN_RESTART))
+            seat->restarts_pending++;
+        else
+            seat_drop(crew, seat);
+    }
+    return crew_replace(crew, error);
+}
+
+void crew_send(Crew *crew, uint32_t worker, const void *bytes, size_t size)
+{
+    Seat *seat = &crew->seats[worker];
+    if (seat->state != SEAT_WORKING)
+        return;
+    if (roster_address(crew, seat->line))
+        socket_send(crew->router, bytes, size, 0);
+    else
+        watch_cut_off(crew, seat);
+}
+
+static Seat *next_loss(Crew *crew)
+{
+    for (uint32_t index = 0; crew->failing && index < crew->options.worker_count; index++) {
+        Seat *seat = &crew->seats[index];
+        if (seat->state == SEAT_FAILING && seat->report_at <= crew->awake_ms)
+            return seat;
+    }
+    return NULL;
+}
+
+CrewNews crew_receive(Crew *crew, int timeout_ms)
+{
+    int64_t deadline = watch_crew(crew) + timeout_ms;
+    for (int64_t left = timeout_ms;; left = deadline - watch_crew(crew)) {
+        Seat *seat = crew->held.length ? NULL : next_loss(crew);
+        if (seat) {
+            seat_drop(crew, seat);
+            return (CrewNews){.kind = CREW_LOST,
+                              .worker = seat_index(crew, seat),
+                              .cause = seat->cause,
+                              .last_words = seat->last_words};
+        }
+        bool came = post_read(crew, (int)CLAMP(left, 0, WATCH_PERIOD_MS), &seat);
+        if (seat)
+            return (CrewNews){.kind = CREW_MESSAGE,
+                              .worker = seat_index(crew, seat),
+                              .bytes = zmq_msg_data(&crew->frame),
+                              .size = zmq_msg_size(&crew->frame)};
+        if (came ? left < -WATCH_PERIOD_MS : errno == EINTR || left <= WATCH_PERIOD_MS)
+            return (CrewNews){.kind = CREW_NOTHING};
+    }
+}
+
+int crew_pid(const Crew *crew, uint32_t worker)
+{
+    return crew->seats[worker].pid;
+}
+
+const char *crew_host(const Crew *crew, uint32_t worker)
+{
+    return crew->seats[worker].host ? crew->seats[worker].host : g_get_host_name();
+}
+
+uint32_t crew_offered(const HostOptions *hosts)
+{
+    return hosts->listen ? hosts->remote : 0;
+}

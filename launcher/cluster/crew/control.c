@@ -1,0 +1,118 @@
+#include "cluster/crew/control.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <unistd.h>
+
+enum { TEXT_LIMIT = 500, LINGER_MS = 500 };
+
+Control *control_receive(void *socket, zmq_msg_t *frame, size_t limit)
+{
+    bool headed = zmq_msg_size(frame) == 0;
+    size_t frames = 0;
+    while (zmq_msg_more(frame) && socket_receive(socket, frame))
+        frames++;
+    if (!headed || frames != 1 || zmq_msg_size(frame) > limit)
+        return NULL;
+    return takt__crew__control__unpack(NULL, zmq_msg_size(frame), zmq_msg_data(frame));
+}
+
+void control_free(Control *control)
+{
+    takt__crew__control__free_unpacked(control, NULL);
+}
+
+bool control_is_sign(const Control *control, Sign sign)
+{
+    return control && control->kind_case == TAKT__CREW__CONTROL__KIND_SIGN && control->sign == sign;
+}
+
+void control_send(void *socket, const Control *control)
+{
+    zmq_msg_t frame;
+    zmq_msg_init_size(&frame, takt__crew__control__get_packed_size(control));
+    takt__crew__control__pack(control, zmq_msg_data(&frame));
+    if (socket_send(socket, "", 0, ZMQ_SNDMORE))
+        socket_pass(socket, &frame, 0);
+    zmq_msg_close(&frame);
+}
+
+void control_send_sign(void *socket, Sign sign)
+{
+    Control control = TAKT__CREW__CONTROL__INIT;
+    control.kind_case = TAKT__CREW__CONTROL__KIND_SIGN;
+    control.sign = sign;
+    control_send(socket, &control);
+}
+
+void control_send_refusal(void *socket, const char *reason)
+{
+    Takt__Crew__Refusal refusal = TAKT__CREW__REFUSAL__INIT;
+    refusal.reason = (char *)reason;
+    Control control = TAKT__CREW__CONTROL__INIT;
+    control.kind_case = TAKT__CREW__CONTROL__KIND_REFUSAL;
+    control.refusal = &refusal;
+    control_send(socket, &control);
+}
+
+void control_send_hello(void *socket, Hello hello)
+{
+    hello.version = TAKT_VERSION;
+    hello.pid = (uint32_t)getpid();
+    Control control = TAKT__CREW__CONTROL__INIT;
+    control.kind_case = TAKT__CREW__CONTROL__KIND_HELLO;
+    control.hello = &hello;
+    control_send(socket, &control);
+}
+
+char *control_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, TEXT_LIMIT));
+    GString *printable = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        g_string_append_unichar(printable, g_unichar_isprint(letter) ? letter : '?');
+    }
+    return g_string_free(printable, FALSE);
+}
+
+void socket_set(void *socket, int option, int value)
+{
+    zmq_setsockopt(socket, option, &value, sizeof value);
+}
+
+void *socket_open(void *context, int type)
+{
+    void *socket = zmq_socket(context, type);
+    socket_set(socket, ZMQ_SNDHWM, 0);
+    socket_set(socket, ZMQ_LINGER, LINGER_MS);
+    return socket;
+}
+
+bool socket_send(void *socket, const void *bytes, size_t size, int flags)
+{
+    while (zmq_send(socket, bytes, size, flags | ZMQ_DONTWAIT) < 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
+void socket_pass(void *socket, zmq_msg_t *frame, int flags)
+{
+    while (zmq_msg_send(frame, socket, flags | ZMQ_DONTWAIT) < 0 && errno == EINTR) {
+    }
+}
+
+bool socket_receive(void *socket, zmq_msg_t *frame)
+{
+    while (zmq_msg_recv(frame, socket, 0) < 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
+void context_close(void *context)
+{
+    while (zmq_ctx_term(context) < 0 && errno == EINTR) {
+    }
+}
