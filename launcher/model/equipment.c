@@ -1,0 +1,471 @@
+#include "model/equipment.h"
+
+#include "kernel/type.h"
+
+#include <arpa/inet.h>
+#include <mosquitto.h>
+#include <string.h>
+
+const char *const role_names[] = {"machine", "source", "determiner", NULL};
+const char *const link_names[] = {"zmq", "modbus", "mqtt", NULL};
+
+const int call_registers[ROLES] = {[ROLE_MACHINE] = 14, [ROLE_SOURCE] = 6, [ROLE_DETERMINER] = 22};
+const int answer_registers[ROLES] = {
+    [ROLE_MACHINE] = 12, [ROLE_SOURCE] = 8, [ROLE_DETERMINER] = 14};
+
+enum {
+    MILLISECOND = TIME_SECOND / 1000,
+    REGISTER_COUNT = 65536,
+    MODBUS_PORT = 502,
+    MQTT_PORT = 1883,
+    MQTT_TLS_PORT = 8883,
+    ANY_LINK = LINK_KINDS,
+};
+
+typedef enum {
+    SETTING_ADDRESS,
+    SETTING_TEXT,
+    SETTING_PATH,
+    SETTING_FLAG,
+    SETTING_CHOICE, /* of two words; the second sets the flag */
+    SETTING_NUMBER,
+    SETTING_DURATION,
+} SettingKind;
+
+typedef struct {
+    const char *name;
+    int link;
+    SettingKind kind;
+    size_t offset;
+    const char *help;
+    int64_t bound; /* the largest number, or the shortest duration */
+    const char *words[3];
+} Setting;
+
+#define AT(field) offsetof(DeviceSettings, field)
+
+static const Setting settings[] = {
+    {"zmq", LINK_ZMQ, SETTING_ADDRESS, 0,
+     .help = "Where takt waits for the peer: local, ipc://PATH or tcp://ADDRESS:PORT"},
+    {"modbus", LINK_MODBUS, SETTING_ADDRESS, 0, .help = "The Modbus TCP server, as HOST[:PORT]"},
+    {"mqtt", LINK_MQTT, SETTING_ADDRESS, 0, .help = "The MQTT broker, as HOST[:PORT]"},
+    {"silence", ANY_LINK, SETTING_DURATION, AT(silence),
+     .help = "How long the device may stay silent; 10 s by default", .bound = 50 * MILLISECOND},
+    {"on_silence", ANY_LINK, SETTING_CHOICE, AT(down_on_silence),
+     .help = "Whether silence stops the run, or counts as a breakdown", .words = {"stop", "down"}},
+    {"on_busy", ANY_LINK, SETTING_CHOICE, AT(waits_if_busy),
+     .help = "What to do with a machine that is found in mid-cycle", .words = {"stop", "wait"}},
+    {"time", LINK_ZMQ, SETTING_CHOICE, AT(virtual_time), .help = "Which clock the peer follows",
+     .words = {"real", "virtual"}},
+    {"keys", LINK_ZMQ, SETTING_PATH, AT(keys), .help = "The folder of keys for TCP"},
+    {"unit", LINK_MODBUS, SETTING_NUMBER, AT(unit), .help = "The unit id; 1 by default",
+     .bound = 255},
+    {"call_at", LINK_MODBUS, SETTING_NUMBER, AT(call_at),
+     .help = "The first register that takt writes, from 0; 0 by default",
+     .bound = REGISTER_COUNT - 1},
+    {"answer_at", LINK_MODBUS, SETTING_NUMBER, AT(answer_at),
+     .help = "The first register that takt reads, from 0; 32 by default",
+     .bound = REGISTER_COUNT - 1},
+    {"answer_in", LINK_MODBUS, SETTING_CHOICE, AT(answer_is_input),
+     .help = "The kind of register that takt reads", .words = {"holding", "input"}},
+    {"word_order", LINK_MODBUS, SETTING_CHOICE, AT(low_word_first),
+     .help = "Which half of a 32-bit value comes first", .words = {"high_first", "low_first"}},
+    {"poll", LINK_MODBUS, SETTING_DURATION, AT(poll),
+     .help = "The time between two reads; 20 ms by default", .bound = MILLISECOND},
+    {"topic", LINK_MQTT, SETTING_TEXT, AT(topic),
+     .help = "What comes before /call and /answer; takt/NAME by default"},
+    {"tls", LINK_MQTT, SETTING_FLAG, AT(tls),
+     .help = "On by default with port 8883, a certificate, or a password for another host"},
+    {"ca_file", LINK_MQTT, SETTING_PATH, AT(ca_file),
+     .help = "The authority of the broker's certificate; the system's by default"},
+    {"cert_file", LINK_MQTT, SETTING_PATH, AT(cert_file), .help = "takt's own certificate"},
+    {"key_file", LINK_MQTT, SETTING_PATH, AT(key_file), .help = "The key of that certificate"},
+    {"user", LINK_MQTT, SETTING_TEXT, AT(user), .help = "The user name at the broker"},
+    {"password_env", LINK_MQTT, SETTING_TEXT, AT(password_env),
+     .help = "The environment variable that holds the password"},
+    {"password_file", LINK_MQTT, SETTING_PATH, AT(password_file),
+     .help = "The file whose first line is the password"},
+};
+
+enum { SETTING_COUNT = G_N_ELEMENTS(settings) };
+
+bool host_is_loopback(const char *host)
+{
+    struct in_addr address;
+    return strcmp(host, "localhost") == 0 || strcmp(host, "::1") == 0 ||
+           (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+}
+
+static const char *keep(Reader *reader, char *text)
+{
+    return model_own(reader_model(reader), text);
+}
+
+/* Where the key stands or, if it is not given, the entry. */
+static Place place_of(const Node *entry, const char *key)
+{
+    const Node *value = node_get(entry, key);
+    return (value ? value : entry)->place;
+}
+
+static bool read_setting(Reader *reader, const Node *node, const Setting *setting, void *field)
+{
+    const char *text = NULL;
+    int word = 0;
+    int64_t number = 0;
+    switch (setting->kind) {
+    case SETTING_ADDRESS:
+        return reader_text(reader, node, setting->name) != NULL;
+    case SETTING_TEXT:
+        text = reader_text(reader, node, setting->name);
+        return text && (*(const char **)field = keep(reader, g_strdup(text)));
+    case SETTING_PATH:
+        return (*(const char **)field = reader_path(reader, node, setting->name)) != NULL;
+    case SETTING_FLAG:
+        return reader_flag(reader, node, setting->name, field);
+    case SETTING_CHOICE:
+        if (!reader_word(reader, node, setting->name, setting->words, &word))
+            return false;
+        *(bool *)field = word;
+        return true;
+    case SETTING_NUMBER:
+        if (!reader_count(reader, node, setting->name, 0, setting->bound, &number))
+            return false;
+        *(int *)field = (int)number;
+        return true;
+    default:
+        return reader_duration(reader, node, setting->name, field) &&
+               (*(Time *)field >= setting->bound ||
+                reader_fail(reader, node->place, "%s must be at least %d ms", setting->name,
+                            (int)(setting->bound / MILLISECOND)));
+    }
+}
+
+static bool read_settings(Reader *reader, const Node *entry, DeviceSettings *device)
+{
+    const char *names[SETTING_COUNT + 1] = {0};
+    for (int i = 0; i < SETTING_COUNT; i++)
+        names[i] = settings[i].name;
+    const Entry *password = node_entry(entry, "password");
+    if (password)
+        return reader_fail(reader, password->key->place,
+                           "a password does not belong in a model; use password_env or "
+                           "password_file");
+    if (!reader_map_of(reader, entry, "a device", names))
+        return false;
+    while (device->link < LINK_KINDS && !node_get(entry, link_names[device->link]))
+        device->link++;
+    if (device->link == LINK_KINDS)
+        return reader_fail(reader, entry->place, "%s has no link; add zmq, modbus or mqtt",
+                           device->name);
+    for (const Setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
+        const Entry *given = node_entry(entry, setting->name);
+        if (!given)
+            continue;
+        if (setting->link != ANY_LINK && setting->link != (int)device->link)
+            return reader_fail(reader, given->key->place, "%s does not go with %s; remove it",
+                               setting->name, link_names[device->link]);
+        if (!read_setting(reader, given->value, setting, (char *)device + setting->offset))
+            return false;
+    }
+    return true;
+}
+
+/* The text is never quoted, in case somebody put a password into it. */
+static bool read_host(Reader *reader, const Node *node, DeviceSettings *device)
+{
+    const char *link = link_names[device->link];
+    g_autofree char *uri =
+        strstr(node->text, "://") ? g_strdup(node->text) : g_strconcat("tcp://", node->text, NULL);
+    g_autofree char *scheme = NULL;
+    g_autofree char *host = NULL;
+    g_autofree char *path = NULL;
+    if (strchr(uri, '@'))
+        return reader_fail(reader, node->place,
+                           "an address takes no user or password; use the keys for them");
+    const bool split =
+        !strpbrk(uri, "?#% \t") && g_uri_split(uri, G_URI_FLAGS_NONE, &scheme, NULL, &host,
+                                               &device->port, &path, NULL, NULL, NULL);
+    const bool secure = device->link == LINK_MQTT && g_strcmp0(scheme, "mqtts") == 0;
+    if (!split || !host || !*host || device->port == 0 || (*path && strcmp(path, "/") != 0) ||
+        !(secure || g_strcmp0(scheme, "tcp") == 0 || g_strcmp0(scheme, link) == 0))
+        return reader_fail(reader, node->place, "%s needs an address such as %s", link,
+                           device->link == LINK_ZMQ ? "local, ipc://PATH or tcp://127.0.0.1:5600"
+                                                    : "HOST, HOST:PORT or \"[::1]:PORT\"");
+    device->tls |= secure;
+    device->host = keep(reader, g_steal_pointer(&host));
+    return true;
+}
+
+static void name_address(Reader *reader, DeviceSettings *device, const char *scheme)
+{
+    const char *format = strchr(device->host, ':') ? "%s[%s]:%d" : "%s%s:%d";
+    device->address = keep(reader, g_strdup_printf(format, scheme, device->host, device->port));
+}
+
+static bool finish_zmq(Reader *reader, const Node *entry, DeviceSettings *device)
+{
+    const Node *node = node_get(entry, "zmq");
+    if (device->virtual_time && device->down_on_silence)
+        return reader_fail(reader, place_of(entry, "on_silence"),
+                           "silence has no place in virtual time; remove on_silence");
+    if (strcmp(node->text, "local") == 0) {
+        device->address = keep(
+            reader, g_strdup_printf("ipc://%s/takt/%s", g_get_user_runtime_dir(), device->name));
+        return true;
+    }
+    if (g_str_has_prefix(node->text, "ipc://")) {
+        Node file = *node;
+        file.text += strlen("ipc://");
+        if (strchr("@*", *file.text))
+            return reader_fail(reader, node->place,
+                               "ipc:// needs the path of a file, which can keep other users out");
+        const char *path = reader_path(reader, &file, "zmq");
+        device->address = path ? keep(reader, g_strconcat("ipc://", path, NULL)) : NULL;
+        return path != NULL;
+    }
+    if (!read_host(reader, node, device))
+        return false;
+    name_address(reader, device, "tcp://");
+    return device->port > 0 ||
+           reader_fail(reader, node->place,
+                       "zmq needs an address such as local, ipc://PATH or tcp://127.0.0.1:5600");
+}
+
+static bool overlap(int first, int count, int other_first, int other_count)
+{
+    return first < other_first + other_count && other_first < first + count;
+}
+
+/* Whether the call of one lies on the answer of the other. */
+static bool writes_over(const DeviceSettings *one, const DeviceSettings *other)
+{
+    return !other->answer_is_input && overlap(one->call_at, call_registers[one->role],
+                                              other->answer_at, answer_registers[other->role]);
+}
+
+static bool finish_modbus(Reader *reader, const Node *entry, DeviceSettings *device)
+{
+    if (!read_host(reader, node_get(entry, "modbus"), device))
+        return false;
+    if (device->port < 0)
+        device->port = MODBUS_PORT;
+    name_address(reader, device, "");
+    const int calls = call_registers[device->role];
+    const int answers = answer_registers[device->role];
+    if (device->unit == 0 || (device->unit > 247 && device->unit < 255))
+        return reader_fail(reader, place_of(entry, "unit"),
+                           "unit must be from 1 to 247, or 255; a gateway would pass 0 on to every "
+                           "device behind it");
+    if (device->call_at + calls > REGISTER_COUNT || device->answer_at + answers > REGISTER_COUNT ||
+        writes_over(device, device))
+        return reader_fail(reader,
+                           place_of(entry, node_get(entry, "call_at") ? "call_at" : "answer_at"),
+                           "the %d registers from call_at and the %d from answer_at must not "
+                           "overlap, and must end by 65535",
+                           calls, answers);
+    return device->poll <= device->silence / 2 ||
+           reader_fail(reader, place_of(entry, "poll"),
+                       "poll must be at most half of silence; shorten it, or lengthen silence");
+}
+
+static bool finish_mqtt(Reader *reader, const Node *entry, DeviceSettings *device)
+{
+    if (!read_host(reader, node_get(entry, "mqtt"), device))
+        return false;
+    const bool password = device->password_env || device->password_file;
+    const bool certificate = device->ca_file || device->cert_file;
+    if (!node_get(entry, "tls"))
+        device->tls |= certificate || device->port == MQTT_TLS_PORT ||
+                       (password && !host_is_loopback(device->host));
+    if (device->port < 0)
+        device->port = device->tls ? MQTT_TLS_PORT : MQTT_PORT;
+    name_address(reader, device, "");
+    if (!device->topic)
+        device->topic = keep(reader, g_strconcat("takt/", device->name, NULL));
+    if (mosquitto_pub_topic_check(device->topic) != MOSQ_ERR_SUCCESS ||
+        mosquitto_validate_utf8(device->topic, (int)strlen(device->topic)) != MOSQ_ERR_SUCCESS)
+        return reader_fail(reader, place_of(entry, "topic"),
+                           "a topic cannot hold + or # or a control character; give another");
+    if (certificate && !device->tls)
+        return reader_fail(reader, place_of(entry, "tls"), "a certificate needs tls; turn it on");
+    if (!device->cert_file != !device->key_file)
+        return reader_fail(reader, entry->place, "cert_file and key_file go together; give both");
+    if (device->password_env && device->password_file)
+        return reader_fail(reader, place_of(entry, "password_file"),
+                           "give password_env or password_file, not both");
+    return !password || device->user ||
+           reader_fail(reader, entry->place, "a password needs a user; add one");
+}
+
+/* Two actors on one device would each start its machine. */
+static bool collide(const DeviceSettings *a, const DeviceSettings *b)
+{
+    if (a->link != b->link || g_ascii_strcasecmp(a->address, b->address) != 0)
+        return false;
+    if (a->link == LINK_MQTT)
+        return strcmp(a->topic, b->topic) == 0;
+    if (a->link == LINK_ZMQ)
+        return strcmp(a->address, b->address) == 0;
+    return a->unit == b->unit &&
+           (writes_over(a, b) || writes_over(b, a) ||
+            overlap(a->call_at, call_registers[a->role], b->call_at, call_registers[b->role]) ||
+            (a->answer_is_input == b->answer_is_input &&
+             overlap(a->answer_at, answer_registers[a->role], b->answer_at,
+                     answer_registers[b->role])));
+}
+
+static bool read_role(Reader *reader, const Entry *entry, DeviceSettings *device)
+{
+    const ActorInfo *actor = &reader_model(reader)->actors[device->actor];
+    const char *type = actor->group->type->name;
+    while (device->role < ROLES && strcmp(type, role_names[device->role]) != 0)
+        device->role++;
+    if (device->role == ROLES)
+        return reader_fail(reader, entry->key->place,
+                           "%s is of type %s; equipment can replace a machine, a source or a "
+                           "determiner",
+                           device->name, type);
+    if (actor->external)
+        return reader_fail(reader, entry->key->place,
+                           "%s has equipment twice, by its name and by its group's; remove one",
+                           device->name);
+    const char *const of_machines[] = {"on_silence", "on_busy"};
+    for (size_t i = 0; i < G_N_ELEMENTS(of_machines); i++)
+        if (device->role != ROLE_MACHINE && node_get(entry->value, of_machines[i]))
+            return reader_fail(reader, place_of(entry->value, of_machines[i]),
+                               "%s is only for a machine; remove it", of_machines[i]);
+    return true;
+}
+
+static bool read_device(Reader *reader, const Entry *entry, ActorId actor, Equipment *equipment)
+{
+    static bool (*const finish[LINK_KINDS])(Reader *, const Node *, DeviceSettings *) = {
+        [LINK_ZMQ] = finish_zmq, [LINK_MODBUS] = finish_modbus, [LINK_MQTT] = finish_mqtt};
+    static const char *const own[LINK_KINDS] = {
+        [LINK_ZMQ] = "address", [LINK_MODBUS] = "unit or registers", [LINK_MQTT] = "topic"};
+    ActorInfo *info = &reader_model(reader)->actors[actor];
+    if (equipment->count == DEVICE_LIMIT)
+        return reader_fail(reader, entry->key->place, "a model can have at most %d devices",
+                           DEVICE_LIMIT);
+    DeviceSettings *device = &equipment->devices[equipment->count];
+    *device = (DeviceSettings){
+        .actor = actor,
+        .name = info->name,
+        .silence = 10 * TIME_SECOND,
+        .unit = 1,
+        .answer_at = 32,
+        .poll = 20 * MILLISECOND,
+    };
+    if (!read_role(reader, entry, device) || !read_settings(reader, entry->value, device) ||
+        !finish[device->link](reader, entry->value, device))
+        return false;
+    for (const DeviceSettings *other = equipment->devices; other < device; other++)
+        if (collide(device, other))
+            return reader_fail(reader, entry->key->place,
+                               "%s and %s would be the same device; give each its own %s",
+                               other->name, device->name, own[device->link]);
+    info->external = true;
+    equipment->count++;
+    return true;
+}
+
+/* Recordings hold the result, so what goes into it must never change. */
+static void digest_node(GChecksum *digest, const Node *node)
+{
+    static const char marks[] = {
+        [NODE_EMPTY] = '~', [NODE_SCALAR] = '=', [NODE_LIST] = '[', [NODE_MAP] = '{'};
+    g_checksum_update(digest, (const guchar *)&marks[node->kind], 1);
+    if (node->kind == NODE_SCALAR)
+        g_checksum_update(digest, (const guchar *)node->text, -1);
+    for (uint32_t i = 0; node->kind >= NODE_LIST && i < node->count; i++) {
+        if (node->entries[i].key)
+            digest_node(digest, node->entries[i].key);
+        digest_node(digest, node->entries[i].value);
+    }
+    g_checksum_update(digest, (const guchar *)"", 1);
+}
+
+static int compare_texts(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static char *fingerprint(const Node *actors, const ModelRequest *request)
+{
+    g_autoptr(GPtrArray) sums = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < model_files_count(request->files); i++) {
+        const char *path = model_files_path(request->files, i);
+        if (strcmp(path, request->path) != 0 && g_strcmp0(path, request->equipment_path) != 0)
+            g_ptr_array_add(sums, g_compute_checksum_for_bytes(
+                                      G_CHECKSUM_SHA256, model_files_content(request->files, i)));
+    }
+    g_ptr_array_sort(sums, compare_texts);
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    digest_node(digest, actors);
+    for (guint i = 0; i < sums->len; i++)
+        g_checksum_update(digest, sums->pdata[i], -1);
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+static int compare_devices(const void *a, const void *b)
+{
+    return (int)((const DeviceSettings *)a)->actor - (int)((const DeviceSettings *)b)->actor;
+}
+
+bool equipment_read(Reader *reader, const Node *section, const Node *actors, Scenario *scenario)
+{
+    if (!reader_map(reader, section, "equipment"))
+        return false;
+    if (section->count == 0)
+        return true;
+    Model *model = reader_model(reader);
+    Equipment *equipment = model_alloc(model, sizeof *equipment);
+    equipment->devices = model_alloc(model, DEVICE_LIMIT * sizeof *equipment->devices);
+    for (const Entry *entry = section->entries; entry < section->entries + section->count;
+         entry++) {
+        ActorList members;
+        if (!reader_actors(reader, entry->key, &members))
+            return false;
+        for (uint32_t i = 0; i < members.count; i++)
+            if (!read_device(reader, entry, members.ids[i], equipment))
+                return false;
+    }
+    qsort(equipment->devices, equipment->count, sizeof *equipment->devices, compare_devices);
+    equipment->fingerprint = keep(reader, fingerprint(actors, &scenario->request));
+    scenario->equipment = equipment;
+    return true;
+}
+
+static json_t *setting_schema(const Setting *setting)
+{
+    switch (setting->kind) {
+    case SETTING_FLAG:
+        return json_pack("{ss}", "type", "boolean");
+    case SETTING_CHOICE:
+        return json_pack("{s[ss]}", "enum", setting->words[0], setting->words[1]);
+    case SETTING_NUMBER:
+        return json_pack("{sssisi}", "type", "integer", "minimum", 0, "maximum",
+                         (int)setting->bound);
+    case SETTING_DURATION:
+        return json_pack("{s[{ss}]}", "allOf", "$ref", "#/definitions/duration");
+    default:
+        return json_pack("{ss}", "type", "string");
+    }
+}
+
+json_t *equipment_schema(void)
+{
+    json_t *properties = json_object();
+    json_t *links = json_array();
+    for (const Setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
+        json_t *schema = setting_schema(setting);
+        json_object_set_new(schema, "description", json_string(setting->help));
+        json_object_set_new(properties, setting->name, schema);
+        if (setting->kind == SETTING_ADDRESS)
+            json_array_append_new(links, json_pack("{s[s]}", "required", setting->name));
+    }
+    return json_pack("{sss[ss]s{sssososb}}", "description", "Real devices, by the actor's name",
+                     "type", "object", "null", "additionalProperties", "type", "object",
+                     "properties", properties, "oneOf", links, "additionalProperties", false);
+}
