@@ -9,6 +9,9 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE TAKT_VERSION="${PROJECT_VERSION}")
+# The GLib of Ubuntu 22.04: anything newer draws a warning.
+add_compile_definitions(
+  GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Werror=implicit-function-declaration)
 # A fused multiply-add rounds differently, so draws would differ from host to host.
 add_compile_options(-ffp-contract=off)
@@ -22,9 +25,10 @@ if(TAKT_WERROR)
 endif()
 
 if(TAKT_SANITIZE OR TAKT_FUZZ)
-  add_compile_options(-O1 -g -UNDEBUG -fno-omit-frame-pointer
-    -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  set(sanitizers -fsanitize=address,undefined)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-O1 -g -UNDEBUG)
+  add_link_options(${sanitizers})
 elseif(TAKT_LTO)
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON)
