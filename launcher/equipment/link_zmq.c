@@ -1,0 +1,221 @@
+/* The handshake over takt's own protocol. ZeroMQ never blocks, so this link needs no thread, and an
+ * answer reaches the pacing loop with nothing in between. */
+#include "equipment/link.h"
+
+#include "equipment.pb-c.h"
+#include "error.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+#include <zmq.h>
+
+enum {
+    PROTOCOL_VERSION = 1,
+    MESSAGE_LIMIT = 1024,
+    PEER_ID_LIMIT = 255,
+    FRAMES_AT_A_TIME = 256,
+    CALLS_IN_TRANSIT = 64,
+    LINGER_MS = 100,
+    /* A peer keeps its place against a newcomer until it has been quiet for this long. */
+    TENURE = TIME_SECOND,
+};
+
+typedef struct {
+    uint8_t bytes[PEER_ID_LIMIT];
+    int size; /* 0 for nobody */
+} PeerId;
+
+typedef struct {
+    Link link;
+    const DeviceSettings *settings;
+    void *context, *router;
+    const char *path; /* of the socket file, once it is ours */
+    PeerId peer;
+    Time heard_at;
+    const char *trouble;
+} ZmqLink;
+
+static const char no_peer[] = "no peer is connected";
+
+static void send_call(Link *link, const Call *call)
+{
+    ZmqLink *self = (ZmqLink *)link;
+    if (self->peer.size == 0)
+        return;
+    g_autofree char *part_name = call->source_name ? call_part_name(call) : NULL;
+    Equipment__Call message = EQUIPMENT__CALL__INIT;
+    message.version = PROTOCOL_VERSION;
+    message.beat = call->beat;
+    message.session = call->session;
+    message.kind = (Equipment__Kind)call->kind;
+    message.sequence = call->sequence;
+    message.part = call->part;
+    message.source = call->source;
+    message.part_name = part_name;
+    message.duration = call->duration;
+    message.machine = call->machine;
+    message.machine_name = (char *)call->machine_name;
+    message.n_machines = call->machines ? call->machines->len : 0;
+    message.machines = call->machines ? (void *)call->machines->data : NULL;
+    message.more = call->more;
+    message.taken = call->taken;
+    message.virtual_time = self->settings->virtual_time;
+    message.time = message.virtual_time ? call->time : 0;
+    g_autofree uint8_t *bytes = g_malloc(equipment__call__get_packed_size(&message));
+    const size_t size = equipment__call__pack(&message, bytes);
+    if (zmq_send(self->router, self->peer.bytes, self->peer.size, ZMQ_SNDMORE | ZMQ_DONTWAIT) >=
+        0) {
+        zmq_send(self->router, bytes, size, ZMQ_DONTWAIT);
+    } else if (errno == EHOSTUNREACH) {
+        self->peer.size = 0;
+        self->trouble = no_peer;
+    }
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *decode(const uint8_t *bytes, int size, Answer *answer)
+{
+    Equipment__Answer *message = size >= 0 && size <= MESSAGE_LIMIT
+                                     ? equipment__answer__unpack(NULL, (size_t)size, bytes)
+                                     : NULL;
+    if (!message)
+        return "the peer sends something other than an Answer in one frame";
+    *answer = (Answer){
+        .beat = message->beat,
+        .session = message->session,
+        .accepted = message->accepted,
+        .done = message->done,
+        .downs = message->downs,
+        .ups = message->ups,
+        .parts = message->parts,
+        .exhausted = message->exhausted,
+        .pairs = message->pairs,
+        .pair_part = message->pair_part,
+        .pair_source = message->pair_source,
+        .pair_machine = message->pair_machine,
+        .promise = message->promise,
+    };
+    const bool known = message->version == PROTOCOL_VERSION;
+    equipment__answer__free_unpacked(message, NULL);
+    return known ? NULL : "the peer's answer does not say version 1";
+}
+
+static bool has_more(void *socket)
+{
+    int more = 0;
+    size_t size = sizeof more;
+    return zmq_getsockopt(socket, ZMQ_RCVMORE, &more, &size) == 0 && more;
+}
+
+/* Calls go to one peer only: two that shared them could each start the same part. */
+static bool admit(ZmqLink *self, const PeerId *sender)
+{
+    const Time now = g_get_monotonic_time();
+    const bool same = sender->size == self->peer.size &&
+                      memcmp(sender->bytes, self->peer.bytes, (size_t)sender->size) == 0;
+    if (!same && self->peer.size > 0 && now - self->heard_at < TENURE)
+        return false;
+    self->peer = *sender;
+    self->heard_at = now;
+    return true;
+}
+
+static bool receive(Link *link, Answer *answer)
+{
+    ZmqLink *self = (ZmqLink *)link;
+    for (int frame = 0; frame < FRAMES_AT_A_TIME; frame++) {
+        PeerId sender;
+        uint8_t bytes[MESSAGE_LIMIT];
+        sender.size = zmq_recv(self->router, sender.bytes, sizeof sender.bytes, ZMQ_DONTWAIT);
+        if (sender.size < 0)
+            break;
+        int size = zmq_recv(self->router, bytes, sizeof bytes, ZMQ_DONTWAIT);
+        for (; has_more(self->router); size = -1)
+            zmq_recv(self->router, bytes, 0, ZMQ_DONTWAIT);
+        self->trouble = decode(bytes, size, answer);
+        if (!self->trouble && admit(self, &sender))
+            return true;
+    }
+    return false;
+}
+
+static char *trouble(Link *link)
+{
+    return g_strdup(((ZmqLink *)link)->trouble);
+}
+
+static void close_link(Link *link)
+{
+    ZmqLink *self = (ZmqLink *)link;
+    if (self->path)
+        unlink(self->path);
+    zmq_close(self->router);
+    while (zmq_ctx_term(self->context) != 0 && errno == EINTR)
+        continue;
+    g_free(self);
+}
+
+static bool is_listening(const struct sockaddr_un *address)
+{
+    const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    const bool listening = connect(probe, (const struct sockaddr *)address, sizeof *address) == 0;
+    close(probe);
+    return listening;
+}
+
+/* ZeroMQ deletes whatever is at the path, and lets in whoever can reach it. Returns what stands in
+ * the way, or NULL. */
+static const char *prepare_path(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    struct stat status;
+    if (g_strlcpy(address.sun_path, path, sizeof address.sun_path) >= sizeof address.sun_path)
+        return "the path of a socket ends at 107 bytes; choose a shorter one";
+    if (g_mkdir_with_parents(folder, 0700) != 0 || stat(folder, &status) != 0)
+        return g_strerror(errno);
+    if (status.st_uid != geteuid() || (status.st_mode & 077) != 0)
+        return "other users can reach its folder; put it in a new one, or in one of mode 700";
+    if (lstat(path, &status) != 0)
+        return NULL;
+    if (!S_ISSOCK(status.st_mode))
+        return "a file of that name is in the way";
+    return is_listening(&address) ? "another run is using it" : NULL;
+}
+
+static bool bind_router(ZmqLink *self, GError **error)
+{
+    const DeviceSettings *settings = self->settings;
+    const char *path = settings->host ? NULL : settings->address + strlen("ipc://");
+    const char *obstacle = path ? prepare_path(path) : "TCP needs keys";
+    if (!obstacle && zmq_bind(self->router, settings->address) != 0)
+        obstacle = zmq_strerror(errno);
+    if (obstacle)
+        g_set_error(error, TAKT_ERROR, STATUS_FAILED, "cannot wait for a peer at %s: %s",
+                    settings->address, obstacle);
+    else
+        self->path = path;
+    return !obstacle;
+}
+
+Link *zmq_link_open(const DeviceSettings *settings, GError **error)
+{
+    static const LinkTable table = {send_call, receive, trouble, close_link};
+    ZmqLink *self = g_new(ZmqLink, 1);
+    *self = (ZmqLink){{&table, -1}, settings, zmq_ctx_new(), .trouble = no_peer};
+    self->router = zmq_socket(self->context, ZMQ_ROUTER);
+    const int64_t largest = MESSAGE_LIMIT;
+    zmq_setsockopt(self->router, ZMQ_MAXMSGSIZE, &largest, sizeof largest);
+    zmq_setsockopt(self->router, ZMQ_ROUTER_MANDATORY, &(int){1}, sizeof(int));
+    zmq_setsockopt(self->router, ZMQ_SNDHWM, &(int){CALLS_IN_TRANSIT}, sizeof(int));
+    zmq_setsockopt(self->router, ZMQ_LINGER, &(int){LINGER_MS}, sizeof(int));
+    zmq_getsockopt(self->router, ZMQ_FD, &self->link.descriptor, &(size_t){sizeof(int)});
+    if (bind_router(self, error))
+        return &self->link;
+    close_link(&self->link);
+    return NULL;
+}

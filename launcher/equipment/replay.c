@@ -1,0 +1,98 @@
+/* Repeats a run from its recording. It has no link, so it cannot reach a device. */
+#include "equipment/course.h"
+#include "equipment/pacers.h"
+#include "equipment/recording.h"
+#include "error.h"
+#include "report/text.h"
+
+#include <errno.h>
+
+typedef struct {
+    Pacer pacer;
+    Course course;
+    const char *path;
+    bool crashed;
+} Replay;
+
+static bool nothing_to_do(G_GNUC_UNUSED Pacer *pacer, G_GNUC_UNUSED GError **error)
+{
+    return true;
+}
+
+static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, G_GNUC_UNUSED bool hurry,
+                              GError **error)
+{
+    return course_advance(&((Replay *)pacer)->course, engine, target, error);
+}
+
+static void take_commands(Pacer *pacer, const Command *commands, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (commands[i].kind == COMMAND_START)
+            ledger_start(((Replay *)pacer)->course.ledger, &commands[i]);
+}
+
+static void describe(const Pacer *pacer, json_t *run)
+{
+    const Replay *replay = (const Replay *)pacer;
+    g_autofree char *path = g_utf8_make_valid(replay->path, -1);
+    json_object_set_new(run, "replay", json_string(path));
+    json_object_set_new(run, "equipment", ledger_describe(replay->course.ledger));
+}
+
+static void summarise(const Pacer *pacer, GString *text)
+{
+    const Replay *replay = (const Replay *)pacer;
+    ledger_summarise(replay->course.ledger, text);
+    g_string_append_printf(text, "Replayed from %s", replay->path);
+    if (replay->crashed)
+        g_string_append_printf(text, ", which breaks off at %s",
+                               text_duration(time_seconds(pacer->last)).text);
+    g_string_append(text, ".\n");
+}
+
+static void health(const Pacer *pacer, GString *text)
+{
+    g_string_append_printf(text, "equipment: replayed from %s\n", ((const Replay *)pacer)->path);
+}
+
+static void free_replay(Pacer *pacer)
+{
+    course_clear(&((Replay *)pacer)->course);
+    g_free(pacer);
+}
+
+Pacer *replay_pacer_new(const Scenario *scenario, const PacingOptions *options, uint64_t seed,
+                        GError **error)
+{
+    FILE *file = fopen(options->replay, "re");
+    if (!file) {
+        g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "cannot read the recording %s: %s",
+                    options->replay, g_strerror(errno));
+        return NULL;
+    }
+    Recording recording;
+    const bool read = recording_read(file, options->replay, scenario, seed, &recording, error);
+    fclose(file);
+    if (!read)
+        return NULL;
+    Replay *replay = g_new(Replay, 1);
+    *replay = (Replay){
+        .pacer =
+            {
+                .last = recording.last,
+                .start = nothing_to_do,
+                .advance = advance,
+                .commands = take_commands,
+                .finish = nothing_to_do,
+                .describe = describe,
+                .summarise = summarise,
+                .health = health,
+                .free = free_replay,
+            },
+        .course = course_begin(scenario, recording.reports),
+        .path = options->replay,
+        .crashed = recording.crashed,
+    };
+    return &replay->pacer;
+}
