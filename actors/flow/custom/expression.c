@@ -6,7 +6,7 @@
 
 typedef struct {
     const Script *expression;
-    const Part *part;
+    Part *part;
     Datum result;
 } Evaluation;
 
@@ -72,8 +72,8 @@ static int evaluate(lua_State *lua)
     Evaluation *evaluation = lua_touserdata(lua, 1);
     push_compiled(lua, evaluation->expression);
     ScriptPart *handle = push_handle(lua);
-    handle->part = (Part *)evaluation->part;
-    if (!handle->part) {
+    handle->part = &evaluation->part;
+    if (!evaluation->part) {
         lua_pop(lua, 1);
         lua_pushnil(lua);
     }
@@ -86,7 +86,7 @@ static int evaluate(lua_State *lua)
 
 Datum script_evaluate(Actor *actor, const Script *expression, const Part *part, uint64_t *stream)
 {
-    Evaluation evaluation = {expression, part, DATUM_NONE};
+    Evaluation evaluation = {expression, (Part *)part, DATUM_NONE};
     sandbox_run(sandbox_of_actor(actor), expression, stream, evaluate, &evaluation);
     return evaluation.result;
 }

@@ -58,9 +58,8 @@ int sandbox_call_replaced(lua_State *lua);
 
 /* A part, as a script sees it. */
 typedef struct {
-    Part *part;      /* NULL once it is out of the script's reach */
-    uint64_t serial; /* orders parts that are keys of a table */
-    void *owner;     /* NULL if the script may only read it */
+    Part *const *part; /* NULL once it is out of the script's reach */
+    uint64_t serial;   /* its handle in a custom actor, or 0 */
 } ScriptPart;
 
 #define SCRIPT_PART "part"

@@ -1,6 +1,6 @@
 /* What every script sees of the simulation: parts, signals and the units of time. */
+#include "flow/custom/names.h"
 #include "flow/custom/sandbox.h"
-#include "kernel/signal.h"
 
 #include <string.h>
 
@@ -48,7 +48,7 @@ static Part *own_part(lua_State *lua)
     const ScriptPart *handle = lua_touserdata(lua, 1);
     if (!handle->part)
         luaL_error(lua, "this part is no longer here");
-    return handle->part;
+    return *handle->part;
 }
 
 static int part_id(lua_State *lua)
@@ -63,51 +63,26 @@ static int part_read(lua_State *lua)
 {
     const Part *part = own_part(lua);
     const char *name = luaL_checkstring(lua, 2);
-    /* Interning the name would take a lock that all threads share. */
-    for (unsigned i = 0; i < part->attribute_count; i++) {
-        if (strcmp(part->attributes[i].name, name) == 0) {
-            sandbox_push_datum(lua, part->attributes[i].value);
-            return 1;
-        }
-    }
-    if (strcmp(name, "id") == 0)
+    const Datum field = part_field(part, name);
+    if (datum_is_none(field) && strcmp(name, "id") == 0)
         return part_id(lua);
-    if (strcmp(name, "priority") == 0)
-        lua_pushinteger(lua, 0);
-    else if (strcmp(name, "created") == 0)
-        lua_pushnumber(lua, time_seconds(part->created));
-    else if (strcmp(name, "entered") == 0)
-        lua_pushnumber(lua, time_seconds(part->entered));
-    else
-        lua_pushnil(lua);
+    sandbox_push_datum(lua, field);
     return 1;
 }
 
 static int part_write(lua_State *lua)
 {
-    Part *part = own_part(lua);
-    if (!((const ScriptPart *)lua_touserdata(lua, 1))->owner)
-        return luaL_error(lua, "the part can only be read here");
-    luaL_checktype(lua, 2, LUA_TSTRING);
-    Symbol name = sandbox_check_datum(lua, 2, "the attribute's name").text;
-    if (!part_set_attribute(part, name, sandbox_check_datum(lua, 3, "the attribute's value")))
-        return luaL_error(lua, "a part has %d attributes at most", PART_ATTRIBUTE_LIMIT);
-    return 0;
+    return luaL_error(lua, "a value can only read the part: change it with `set`");
 }
 
 static int read_signal(lua_State *lua)
 {
-    const Actor *actor = sandbox_of(lua)->actor;
-    const SignalInputs *inputs = &actor->group->signals;
     const char *name = luaL_checkstring(lua, 2);
-    for (uint32_t i = 0; i < inputs->count; i++) {
-        if (strcmp(inputs->items[i].name, name) == 0) {
-            sandbox_push_datum(lua, datum_number(signal_read(actor, i)));
-            return 1;
-        }
-    }
-    return luaL_error(
-        lua, "there is no signal '%s': add `signals: {%s: ACTOR.SIGNAL}` to the actor", name, name);
+    const double value = signal_by_name(sandbox_of(lua)->actor, name);
+    if (isnan(value))
+        return luaL_error(lua, NO_SUCH_SIGNAL, name, name);
+    sandbox_push_datum(lua, datum_number(value));
+    return 1;
 }
 
 void sandbox_open_world(lua_State *lua)

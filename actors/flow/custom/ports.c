@@ -1,0 +1,251 @@
+/* Hand-over at the inputs and outputs of a custom actor. */
+#include "flow/custom/custom.h"
+
+/* One link of a sender. */
+typedef struct {
+    Sender sender;
+    int input;
+    uint32_t number;
+    Time since;
+    bool in_line, has_place, turned_away;
+} Caller;
+
+static guint caller_hash(gconstpointer caller)
+{
+    const Sender *sender = &((const Caller *)caller)->sender;
+    return (sender->actor->id * 31 + sender->entry) * 31 + sender->port;
+}
+
+static gboolean caller_equal(gconstpointer first, gconstpointer second)
+{
+    const Sender *a = &((const Caller *)first)->sender;
+    const Sender *b = &((const Caller *)second)->sender;
+    return a->actor == b->actor && a->entry == b->entry && a->port == b->port;
+}
+
+void ports_start(Custom *custom)
+{
+    custom->callers = g_hash_table_new_full(caller_hash, caller_equal, g_free, NULL);
+    custom->turned_away = g_ptr_array_new();
+    custom->input_count = (int)MAX(custom->settings->inputs.count, 1);
+    custom->input_storages = g_new(int, custom->input_count);
+    for (int i = 0; i < custom->input_count; i++)
+        custom->input_storages[i] = 1;
+
+    /* With no `to`, the one output finishes parts. */
+    const ActorList *to = &custom->actor.group->to;
+    custom->output_count = (int)MAX(to->count, 1);
+    custom->outputs = g_new0(Output, custom->output_count);
+    for (int i = 0; i < custom->output_count; i++) {
+        Output *output = &custom->outputs[i];
+        destination_start(&output->destination, (TaktPlace){TAKT_OUTPUT, i + 1});
+        if (to->count > 0)
+            output->receiver = (ActorList){1, &to->ids[i], to->control ? &to->control[i] : NULL};
+        outlet_start(&output->outlet, &custom->actor, &output->receiver, (uint16_t)i);
+    }
+}
+
+void ports_stop(Custom *custom)
+{
+    for (int i = 0; i < custom->output_count; i++) {
+        destination_stop(&custom->outputs[i].destination);
+        outlet_stop(&custom->outputs[i].outlet);
+    }
+    g_free(custom->outputs);
+    g_free(custom->input_storages);
+    g_ptr_array_unref(custom->turned_away);
+    g_hash_table_unref(custom->callers);
+}
+
+static Caller *find_caller(Custom *custom, const Event *event)
+{
+    const Caller wanted = {.sender = sender_of(event), .input = 1};
+    Caller *caller = g_hash_table_lookup(custom->callers, &wanted);
+    if (caller)
+        return caller;
+    caller = g_memdup2(&wanted, sizeof wanted);
+    caller->number = g_hash_table_size(custom->callers);
+    const ActorList *inputs = &custom->settings->inputs;
+    for (uint32_t i = inputs->count; i > 0; i--)
+        if (inputs->ids[i - 1] == event->from->id)
+            caller->input = (int)i;
+    g_hash_table_add(custom->callers, caller);
+    return caller;
+}
+
+static Storage *storage_of(const Custom *custom, const Caller *caller)
+{
+    return custom_storage(custom, custom->input_storages[caller->input - 1]);
+}
+
+static void join_line(Custom *custom, Caller *caller)
+{
+    if (caller->in_line || caller->has_place)
+        return;
+    caller->in_line = true;
+    ranking_push(&storage_of(custom, caller)->callers, caller->since,
+                 (int64_t)((uint64_t)caller->sender.actor->id << 32 | caller->number), caller);
+}
+
+void inputs_try_again(Custom *custom)
+{
+    if (!custom->changed)
+        return;
+    custom->changed = false;
+    for (guint i = 0; i < custom->storages->len; i++)
+        destination_try_again(custom, custom->storages->pdata[i]);
+    for (guint i = 0; i < custom->turned_away->len; i++) {
+        Caller *caller = custom->turned_away->pdata[i];
+        caller->turned_away = false;
+        join_line(custom, caller);
+    }
+    g_ptr_array_set_size(custom->turned_away, 0);
+}
+
+void inputs_invite(Custom *custom, Storage *storage)
+{
+    while (ranking_count(&storage->callers) > 0 && storage_has_room(storage)) {
+        Caller *caller = ranking_pop(&storage->callers);
+        caller->in_line = false;
+        caller->has_place = true;
+        storage->kept++;
+        sender_invite(&custom->actor, caller->sender);
+    }
+}
+
+static void consider(Custom *custom, Caller *caller, Part *part)
+{
+    Actor *actor = &custom->actor;
+    Storage *storage = storage_of(custom, caller);
+    const TaktPlace source = {TAKT_INPUT, caller->input};
+    Held *held = held_new(custom, part);
+    if (!storage_admits(custom, storage, held, source)) {
+        held_free(custom, held);
+        sender_refuse(actor, caller->sender, part, REFUSAL_OF_THIS_PART);
+        if (!caller->turned_away)
+            g_ptr_array_add(custom->turned_away, caller);
+        caller->turned_away = true;
+        return;
+    }
+    sender_accept(actor, caller->sender);
+    stay_begin(actor, part, caller->sender.actor->id);
+    agenda_note_arrival(custom, part);
+    storage_enter(custom, storage, held, (Call){.action = ACTION_ENTRY, .place = source});
+}
+
+void input_handle(Custom *custom, const Event *event)
+{
+    inputs_try_again(custom);
+    Caller *caller = find_caller(custom, event);
+    Storage *storage = storage_of(custom, caller);
+    const bool had_place = caller->has_place;
+    if (had_place) {
+        caller->has_place = false;
+        storage->kept--;
+        destination_serve_soon(custom, &storage->destination);
+    }
+    if (event->kind == EVENT_PASS)
+        return;
+    caller->since = event->time;
+    const bool is_first =
+        ranking_count(&storage->callers) == 0 && !tree_first(storage->destination.waiting);
+    if (had_place || (is_first && storage_has_room(storage))) {
+        consider(custom, caller, event->payload.part);
+    } else {
+        sender_refuse(&custom->actor, caller->sender, event->payload.part, 0);
+        join_line(custom, caller);
+    }
+}
+
+static void note_departure(Custom *custom, Output *output, Held *held)
+{
+    const int storage = storage_leave(custom, held);
+    stay_end(&custom->actor, held->part->entered);
+    held->read_only = true;
+    custom_call(custom, (Call){.action = ACTION_EXIT,
+                               .storage = storage,
+                               .held = held,
+                               .place = output->destination.place});
+    part_free(custom->actor.kernel, held->part);
+    held_free(custom, held);
+}
+
+static void note_refusal(Custom *custom, Output *output, Plan *forward)
+{
+    Held *held = forward->held;
+    Part *part = outlet_take_back(&output->outlet);
+    part_copy_attributes(part, held->part);
+    part_free(custom->actor.kernel, held->part);
+    held->part = part;
+    held->on_offer = false;
+    plan_move(forward, output->destination.refused);
+    for (GList *link = held->plans.head; link; link = link->next)
+        if (!((Plan *)link->data)->tree)
+            plan_move(link->data, custom->agenda);
+}
+
+static void take_news(Custom *custom, Output *output, OutletNews news)
+{
+    if (news == OUTLET_NOTHING)
+        return;
+    Plan *forward = g_steal_pointer(&output->offered);
+    if (news == OUTLET_LEFT)
+        note_departure(custom, output, forward->held);
+    else if (news == OUTLET_NO_ROOM)
+        note_refusal(custom, output, forward);
+    destination_serve_soon(custom, &output->destination);
+}
+
+void output_serve(Custom *custom, Output *output)
+{
+    if (output->offered)
+        return;
+    Actor *actor = &custom->actor;
+    const uint32_t end = output->receiver.count;
+    Plan *forward = destination_next(&output->destination);
+    if (!forward) {
+        outlet_pass(&output->outlet, actor);
+        return;
+    }
+    if (end > 0 && !outlet_may_have_room(&output->outlet, 0, end))
+        return;
+
+    /* The part travels with the offer, and actions must still be able to read it. */
+    Held *held = forward->held;
+    Part *part = held->part;
+    held->part = part_new(actor->kernel);
+    held->part->source = part->source;
+    held->part->number = part->number;
+    held->part->created = part->created;
+    held->part->entered = part->entered;
+    part_copy_attributes(held->part, part);
+    held->on_offer = true;
+    plan_move(forward, NULL);
+    output->offered = forward;
+
+    const OutletNews news = outlet_try(&output->outlet, actor, part, forward->time, 0, end);
+    /* An answer takes two moves unless a switch or a gate puts it off, and then others go on. */
+    if (news == OUTLET_NOTHING)
+        custom->pause = 3;
+    take_news(custom, output, news);
+}
+
+static void serve_answer(Custom *custom, Output *output, const Event *event)
+{
+    if (event->kind == EVENT_INVITE || event->kind == EVENT_ROOM)
+        destination_try_again(custom, &output->destination);
+    if (event->kind == EVENT_ACCEPT || event->kind == EVENT_REFUSE)
+        agenda_note_answer(custom, event->kind == EVENT_ACCEPT);
+    take_news(custom, output, outlet_handle(&output->outlet, &custom->actor, event));
+}
+
+void output_handle(Custom *custom, const Event *event)
+{
+    if (event->kind != EVENT_ROOM) {
+        serve_answer(custom, &custom->outputs[event->port], event);
+        return;
+    }
+    for (int i = 0; i < custom->output_count; i++)
+        if (outlet_owns(&custom->outputs[i].outlet, event))
+            serve_answer(custom, &custom->outputs[i], event);
+}
