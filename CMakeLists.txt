@@ -56,5 +56,7 @@ foreach(source ${example_actors})
   set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY configs)
 endforeach()
 
+takt_gather_python(launcher/equipment/python ${PROJECT_SOURCE_DIR}/proto/equipment.proto)
+
 enable_testing()
 include(cmake/tests.cmake)

@@ -37,3 +37,16 @@ function(takt_compile_schemas target folder)
     target_sources(${target} PRIVATE ${outputs})
   endforeach()
 endfunction()
+
+# Makes python/ in the build folder: the scripts of `folder`, beside the module for `schema`.
+function(takt_gather_python folder schema)
+  find_program(PROTOC protoc REQUIRED)
+  cmake_path(GET schema STEM name)
+  cmake_path(GET schema PARENT_PATH schemas)
+  file(GLOB scripts CONFIGURE_DEPENDS ${folder}/*.py)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python)
+  add_custom_command(OUTPUT python/${name}_pb2.py DEPENDS ${schema} ${scripts} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy ${schema} ${scripts} python
+    COMMAND ${PROTOC} -I ${schemas} --python_out python ${schema})
+  add_custom_target(python ALL DEPENDS python/${name}_pb2.py)
+endfunction()

@@ -118,6 +118,7 @@ def test_commands_and_models_work(page, tmp_path, binary):
         (source,) = (tmp_path / "configs").rglob(f"{library.stem}.c")
         shutil.copy(library, source.parent)
     (tmp_path / "build").symlink_to(binary.parent)
+    (tmp_path / "python").symlink_to(binary.parent / "python")
 
     text = page.read_text()
     faults = [
