@@ -1,8 +1,10 @@
 #include "cluster/crew.h"
 
 #include "cluster/crew/headroom.h"
+#include "cluster/crew/lobby.h"
 #include "cluster/crew/muster.h"
 #include "cluster/crew/post.h"
+#include "cluster/crew/slurm.h"
 #include "cluster/crew/tether.h"
 #include "cluster/crew/watch.h"
 #include "error.h"
@@ -35,7 +37,13 @@ static bool open_router(Crew *crew, GError **error)
 Crew *crew_start(const CrewOptions *options, GError **error)
 {
     uint32_t count = options->worker_count;
-    if (!headroom_claim(count, count, error))
+    uint32_t quota = lobby_quota(&options->hosts, count);
+    if (options->hosts.remote && !quota) {
+        g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
+                    "--remote needs --listen, which says where the workers join");
+        return NULL;
+    }
+    if (!headroom_claim(count, count - quota, error))
         return NULL;
     Crew *crew = g_new(Crew, 1);
     *crew = (Crew){
@@ -45,10 +53,12 @@ Crew *crew_start(const CrewOptions *options, GError **error)
         .seats = g_new0(Seat, count),
         .seat_by_line = g_hash_table_new(NULL, NULL),
         .keeper = {.count = count, .main = tether_forked_main, .context = &crew->options},
+        .quota = quota,
         .awaited = count,
     };
     zmq_msg_init(&crew->frame);
-    if (keeper_start(&crew->keeper, error) && open_router(crew, error) && muster_crew(crew, error))
+    if (keeper_start(&crew->keeper, error) && open_router(crew, error) &&
+        (!quota || lobby_open(crew, error)) && muster_crew(crew, true, error))
         return crew;
     crew_stop(crew);
     return NULL;
@@ -64,11 +74,14 @@ void crew_stop(Crew *crew)
             roster_send_sign(crew, seat->line, TAKT__CREW__SIGN__SIGN_FAREWELL);
         seat_clear(seat);
     }
+    if (crew->lobby)
+        lobby_close(crew);
     keeper_stop(&crew->keeper);
     post_discard(crew, NULL);
     zmq_msg_close(&crew->frame);
     zmq_close(crew->router);
     context_close(crew->context);
+    lobby_free(crew->lobby);
     g_hash_table_unref(crew->seat_by_line);
     g_free(crew->seats);
     g_free(crew);
@@ -79,7 +92,7 @@ bool crew_replace(Crew *crew, GError **error)
     for (uint32_t index = 0; index < crew->options.worker_count; index++)
         if (crew->seats[index].state == SEAT_LOST)
             seat_vacate(crew, &crew->seats[index]);
-    return muster_crew(crew, error);
+    return muster_crew(crew, false, error);
 }
 
 bool crew_restart(Crew *crew, GError **error)
@@ -152,5 +165,7 @@ const char *crew_host(const Crew *crew, uint32_t worker)
 
 uint32_t crew_offered(const HostOptions *hosts)
 {
-    return hosts->listen ? hosts->remote : 0;
+    if (hosts->listen || hosts->remote)
+        return hosts->remote;
+    return hosts->local ? 0 : slurm_processors();
 }

@@ -1,10 +1,12 @@
 #include "cluster/crew/control.h"
 
+#include "cluster/crew.h"
+
 #include <errno.h>
-#include <glib.h>
+#include <signal.h>
 #include <unistd.h>
 
-enum { TEXT_LIMIT = 500, LINGER_MS = 500 };
+enum { TEXT_LIMIT = 500, LINGER_MS = 500, KEEPALIVE_SECONDS = 30, CURVE_OVERHEAD = 64 };
 
 Control *control_receive(void *socket, zmq_msg_t *frame, size_t limit)
 {
@@ -27,13 +29,27 @@ bool control_is_sign(const Control *control, Sign sign)
     return control && control->kind_case == TAKT__CREW__CONTROL__KIND_SIGN && control->sign == sign;
 }
 
+void control_pack(const Control *control, zmq_msg_t *frame)
+{
+    zmq_msg_init_size(frame, takt__crew__control__get_packed_size(control));
+    takt__crew__control__pack(control, zmq_msg_data(frame));
+}
+
+void control_send_packed(void *socket, zmq_msg_t *frame)
+{
+    zmq_msg_t copy;
+    zmq_msg_init(&copy);
+    zmq_msg_copy(&copy, frame);
+    if (socket_send(socket, "", 0, ZMQ_SNDMORE))
+        socket_pass(socket, &copy, 0);
+    zmq_msg_close(&copy);
+}
+
 void control_send(void *socket, const Control *control)
 {
     zmq_msg_t frame;
-    zmq_msg_init_size(&frame, takt__crew__control__get_packed_size(control));
-    takt__crew__control__pack(control, zmq_msg_data(&frame));
-    if (socket_send(socket, "", 0, ZMQ_SNDMORE))
-        socket_pass(socket, &frame, 0);
+    control_pack(control, &frame);
+    control_send_packed(socket, &frame);
     zmq_msg_close(&frame);
 }
 
@@ -111,8 +127,27 @@ bool socket_receive(void *socket, zmq_msg_t *frame)
     return true;
 }
 
+void socket_face_network(void *socket)
+{
+    int64_t limit = MESSAGE_SIZE_LIMIT + CURVE_OVERHEAD;
+    zmq_setsockopt(socket, ZMQ_MAXMSGSIZE, &limit, sizeof limit);
+    socket_set(socket, ZMQ_TCP_KEEPALIVE, 1);
+    socket_set(socket, ZMQ_TCP_KEEPALIVE_IDLE, KEEPALIVE_SECONDS);
+}
+
 void context_close(void *context)
 {
     while (zmq_ctx_term(context) < 0 && errno == EINTR) {
     }
+}
+
+GThread *thread_new_deaf(const char *name, GThreadFunc function, void *argument)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    GThread *thread = g_thread_new(name, function, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return thread;
 }

@@ -4,6 +4,7 @@
 
 #include "crew.pb-c.h"
 
+#include <glib.h>
 #include <stdbool.h>
 #include <zmq.h>
 
@@ -24,6 +25,9 @@ void control_free(Control *control);
 bool control_is_sign(const Control *control, Sign sign);
 
 void control_send(void *socket, const Control *control);
+/* Initialises the frame. Sending it shares its bytes, and leaves it as it is. */
+void control_pack(const Control *control, zmq_msg_t *frame);
+void control_send_packed(void *socket, zmq_msg_t *frame);
 void control_send_sign(void *socket, Sign sign);
 void control_send_refusal(void *socket, const char *reason);
 /* Adds the version and the process id. */
@@ -40,6 +44,10 @@ bool socket_send(void *socket, const void *bytes, size_t size, int flags);
 void socket_pass(void *socket, zmq_msg_t *frame, int flags);
 /* False on a time-out, or if the context is closing. */
 bool socket_receive(void *socket, zmq_msg_t *frame);
+/* Bounds the messages of its later connections, and has the kernel drop those that are dead. */
+void socket_face_network(void *socket);
 void context_close(void *context);
+/* A thread that leaves all signals to the others. */
+GThread *thread_new_deaf(const char *name, GThreadFunc function, void *argument);
 
 #endif

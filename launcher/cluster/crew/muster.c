@@ -1,16 +1,33 @@
 #include "cluster/crew/muster.h"
 
+#include "cluster/crew/lobby.h"
 #include "cluster/crew/post.h"
+#include "cluster/crew/slurm.h"
 #include "cluster/crew/watch.h"
 #include "error.h"
 
-enum { FALSE_START_LIMIT = 3 };
+#include <signal.h>
+
+enum {
+    FALSE_START_LIMIT = 3,
+    REJOIN_WAIT_MS = 1500,
+    REMINDER_MS = 10000,
+    SLURM_WAIT_MS = 120000,
+};
+
+typedef struct {
+    Crew *crew;
+    bool first;
+    int64_t began_at, remind_at; /* by Crew.awake_ms */
+} Muster;
 
 static bool clear_false_start(Crew *crew, Seat *seat, GError **error)
 {
     if (seat->state != SEAT_FAILING || seat->has_begun)
         return true;
-    if (!seat->joined && ++seat->false_starts >= FALSE_START_LIMIT) {
+    if (seat->joined) {
+        roster_notice(crew, "a worker on %s %s", seat->host, seat->cause);
+    } else if (++seat->false_starts >= FALSE_START_LIMIT) {
         g_set_error(error, TAKT_ERROR, STATUS_FAILED,
                     "cannot start %u workers: worker %u %s; if the system is short of processes "
                     "or memory, share the actors among fewer with --processes N",
@@ -21,6 +38,20 @@ static bool clear_false_start(Crew *crew, Seat *seat, GError **error)
     return true;
 }
 
+/* A run that has begun does not wait long for another host: a forked worker stands in. */
+static bool is_left_to_guests(const Muster *muster, Seat *seat)
+{
+    Crew *crew = muster->crew;
+    if (!seat_is_for_guests(crew, seat))
+        return false;
+    if (lobby_fill(crew, seat) || muster->first ||
+        crew->awake_ms - muster->began_at < REJOIN_WAIT_MS)
+        return true;
+    roster_notice(crew, "no worker has joined in place of worker %u, so it now runs on this host",
+                  seat_index(crew, seat) + 1);
+    return false;
+}
+
 static bool prepare_to_fork(Crew *crew, GError **error)
 {
     /* Forking from a launcher that has threads is the last resort, for a keeper that was killed. */
@@ -28,14 +59,15 @@ static bool prepare_to_fork(Crew *crew, GError **error)
            keeper_open_door(&crew->keeper, crew->router, error);
 }
 
-static bool fill_seats(Crew *crew, GError **error)
+static bool fill_seats(const Muster *muster, GError **error)
 {
+    Crew *crew = muster->crew;
     bool forks = false;
     for (uint32_t index = 0; index < crew->options.worker_count; index++) {
         Seat *seat = &crew->seats[index];
         if (!clear_false_start(crew, seat, error))
             return false;
-        if (seat->state != SEAT_VACANT)
+        if (seat->state != SEAT_VACANT || is_left_to_guests(muster, seat))
             continue;
         if (!forks && !prepare_to_fork(crew, error))
             return false;
@@ -47,18 +79,88 @@ static bool fill_seats(Crew *crew, GError **error)
     return true;
 }
 
-bool muster_crew(Crew *crew, GError **error)
+static uint32_t count_missing(const Crew *crew, bool guests)
 {
-    bool sound = true;
-    int64_t filled_at = -1;
-    while (sound && crew->awaited > 0) {
-        watch_crew(crew);
-        if (filled_at != crew->awake_ms)
-            sound = fill_seats(crew, error);
-        filled_at = crew->awake_ms;
-        if (sound)
-            post_read_and_hold(crew, WATCH_PERIOD_MS);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < crew->options.worker_count; index++) {
+        const Seat *seat = &crew->seats[index];
+        count += !seat->has_begun && seat_is_for_guests(crew, seat) == guests;
     }
+    return count;
+}
+
+static bool is_interrupted(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
+}
+
+static bool check_srun(const Muster *muster, uint32_t missing, GError **error)
+{
+    Crew *crew = muster->crew;
+    g_autofree char *fate = slurm_check(&crew->lobby->srun);
+    if (!fate && crew->awake_ms - muster->began_at < SLURM_WAIT_MS)
+        return true;
+    g_set_error(error, TAKT_ERROR, STATUS_FAILED,
+                "srun %s, and %u of %u workers have not joined; every node must have takt at the "
+                "same path and reach %s; --local keeps the workers here",
+                fate ? fate : "has had two minutes", missing, crew->quota, crew->lobby->endpoint);
+    return false;
+}
+
+/* The first wait for other hosts has no end of its own, so it says why, and can be interrupted. */
+static bool keep_waiting(Muster *muster, GError **error)
+{
+    Crew *crew = muster->crew;
+    uint32_t missing = count_missing(crew, true);
+    if (count_missing(crew, false) == 0)
+        keeper_close_door(&crew->keeper);
+    if (is_interrupted()) {
+        g_set_error(error, TAKT_ERROR, STATUS_FAILED,
+                    "interrupted while %u of %u workers had not joined", missing, crew->quota);
+        return false;
+    }
+    if (missing && crew->awake_ms >= muster->remind_at) {
+        muster->remind_at = crew->awake_ms + REMINDER_MS;
+        roster_notice(
+            crew, "waiting for %u %s: %s %s", missing, missing == 1 ? "worker" : "workers",
+            crew->lobby->srun ? "srun is to bring them to" : "takt join", crew->lobby->endpoint);
+    }
+    return !crew->lobby->srun || check_srun(muster, missing, error);
+}
+
+static bool wait_for_all(Muster *muster, GError **error)
+{
+    Crew *crew = muster->crew;
+    int64_t filled_at = -1;
+    while (crew->awaited > 0) {
+        watch_crew(crew);
+        if (filled_at != crew->awake_ms) {
+            filled_at = crew->awake_ms;
+            if (!fill_seats(muster, error) ||
+                (muster->first && crew->lobby && !keep_waiting(muster, error)))
+                return false;
+        }
+        post_read_and_hold(crew, WATCH_PERIOD_MS / 2);
+    }
+    return true;
+}
+
+bool muster_crew(Crew *crew, bool first, GError **error)
+{
+    sigset_t interrupts;
+    sigset_t before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    watch_crew(crew);
+    Muster muster = {crew, first, crew->awake_ms, crew->awake_ms};
+    if (crew->lobby && crew->lobby->srun)
+        muster.remind_at += REMINDER_MS;
+    bool complete = wait_for_all(&muster, error);
     keeper_close_door(&crew->keeper);
-    return sound;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return complete;
 }

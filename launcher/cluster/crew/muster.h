@@ -6,6 +6,6 @@
 
 /* Returns once every seat has had a worker begin in it. Those that fail before that are replaced,
  * up to a point. */
-bool muster_crew(Crew *crew, GError **error);
+bool muster_crew(Crew *crew, bool first, GError **error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cluster/crew/post.h"
 
+#include "cluster/crew/lobby.h"
 #include "cluster/crew/watch.h"
 
 enum { CONTROL_SIZE_LIMIT = 1 << 16 };
@@ -11,6 +12,11 @@ typedef struct {
 
 static void greet(Crew *crew, Line line, const Hello *hello)
 {
+    /* Only the guard's connections have this property. */
+    if (crew->lobby && zmq_msg_gets(&crew->frame, "User-Id")) {
+        lobby_greet(crew, line, hello);
+        return;
+    }
     Seat *seat = hello->index < crew->options.worker_count ? &crew->seats[hello->index] : NULL;
     if (!seat || seat->state != SEAT_STARTING || seat->joined || seat->ticket != hello->ticket)
         return;
@@ -21,10 +27,17 @@ static void greet(Crew *crew, Line line, const Hello *hello)
 
 static void obey(Crew *crew, Seat *seat, const Control *control)
 {
-    if (control_is_sign(control, TAKT__CREW__SIGN__SIGN_RESTART) && seat->restarts_pending)
+    if (control_is_sign(control, TAKT__CREW__SIGN__SIGN_RESTART) && seat->restarts_pending) {
         seat->restarts_pending--;
-    else if (!control_is_sign(control, TAKT__CREW__SIGN__SIGN_ALIVE))
+    } else if (control_is_sign(control, TAKT__CREW__SIGN__SIGN_READY) &&
+               seat->state == SEAT_STARTING) {
+        seat_begin_work(crew, seat);
+    } else if (control && control->kind_case == TAKT__CREW__CONTROL__KIND_REFUSAL) {
+        g_autofree char *reason = control_printable(control->refusal->reason);
+        seat_fail(crew, seat, g_strconcat("declined: ", reason, NULL), 0);
+    } else if (!control_is_sign(control, TAKT__CREW__SIGN__SIGN_ALIVE)) {
         seat_fail(crew, seat, g_strdup("sent a malformed message"), 0);
+    }
 }
 
 static void read_control(Crew *crew, const Line *line, Seat *seat)

@@ -44,7 +44,8 @@ struct Crew {
     Seat *seats;
     GHashTable *seat_by_line;
     Keeper keeper;
-    Lobby *lobby; /* NULL if nobody may join */
+    uint32_t quota; /* the last so many seats are for workers that join */
+    Lobby *lobby;   /* NULL if nobody may join */
 
     GQueue held;      /* the job's messages that came while the crew waited for a worker */
     uint32_t failing; /* seats in that state */
@@ -59,6 +60,11 @@ struct Crew {
 static inline uint32_t seat_index(const Crew *crew, const Seat *seat)
 {
     return (uint32_t)(seat - crew->seats);
+}
+
+static inline bool seat_is_for_guests(const Crew *crew, const Seat *seat)
+{
+    return seat_index(crew, seat) >= crew->options.worker_count - crew->quota;
 }
 
 /* Begins a message on the router. False if that connection is gone. */
