@@ -17,6 +17,7 @@ typedef struct Ticket {
 
 typedef struct {
     const Rule *rule;
+    uint32_t criteria; /* those of the rule that come before the keys for ties */
     uint32_t key_count;
     bool varies; /* a Lua key reads the time, a signal or a random number: rank anew to choose */
     /* The time that rules see for one way of a step, or for a part with no route if `way` is NULL.
@@ -29,6 +30,9 @@ typedef struct {
 void ranker_start(Ranker *ranker, const Rule *rule);
 void ranker_stop(Ranker *ranker);
 
+/* The time of its next step, as rules see it; TIME_LIMIT if there is no telling. */
+Time ranker_next_work(const Ranker *ranker, Actor *actor, const Part *part);
+
 static inline bool rule_is_fifo(const Rule *rule)
 {
     return rule->count == 0 || (rule->count == 1 && rule->criteria[0].kind == RULE_FIFO);
@@ -39,6 +43,8 @@ static inline bool rule_is_fifo(const Rule *rule)
 Ticket *ticket_new(Ranker *ranker, Actor *actor, Part *part, int64_t entry);
 /* Works the keys out again. Each ranking that holds it then needs tickets_reorder. */
 void ticket_rank(const Ranker *ranker, Actor *actor, Ticket *ticket);
+/* The same for every ticket whose part waits. */
+void tickets_rank_all(const Ranker *ranker, Actor *actor);
 void ticket_release(Ranker *ranker, Ticket *ticket);
 bool ticket_before(const void *a, const void *b);
 
@@ -46,8 +52,13 @@ bool ticket_before(const void *a, const void *b);
 void tickets_add(Ranking *tickets, Ticket *ticket);
 /* The best that still waits, or NULL. It stays in the ranking until its part is NULL. */
 Ticket *tickets_best(Ranker *ranker, Ranking *tickets);
+/* Whether any still waits. */
+bool tickets_any(const Ranking *tickets);
 /* Takes up new keys, and lets go of those that wait no more. Call it when most do not. */
 void tickets_reorder(Ranker *ranker, Ranking *tickets);
+
+/* For ranking_sift on a ranking that holds tickets under keys of its own. */
+bool ticket_still_waits(Ranked *entry, void *ranker);
 
 /* The end of the part's patience if it begins to wait now, or TIME_NEVER. */
 Time part_patience_ends(Actor *actor, const Part *part);

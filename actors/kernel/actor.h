@@ -20,6 +20,10 @@ static inline const ActorInfo *actor_info(const Actor *actor)
     return &actor->kernel->model->actors[actor->id];
 }
 
+/* A part's id in a message: PART_FORMAT takes PART_ID. */
+#define PART_FORMAT "%s:%" G_GUINT64_FORMAT
+#define PART_ID(actor, part) actor_model(actor)->actors[(part)->source].name, (part)->number
+
 /* The address of another actor, wherever it runs. It stays valid. */
 Actor *actor_peer(Actor *actor, ActorId id);
 

@@ -14,7 +14,7 @@ typedef struct {
     Wide area, stay;
 } Tally;
 
-/* An actor that runs in another process has a stand-in here, with no handler. */
+/* An actor that runs in another process has a stand-in here, whose handler posts letters. */
 struct Actor {
     Timer timer; /* first, so that the calendar's timers are actors */
     Handler handle;
@@ -48,6 +48,7 @@ struct Kernel {
     EventList moves;
     bool needs_order; /* two of the moves may be for one receiver */
     bool begun;
+    bool notes_every_end; /* even that of a part which carries nothing is more than a count */
     unsigned trace;
     int64_t reasons_to_live;
     ActorStack steps[STEPS];
@@ -55,6 +56,8 @@ struct Kernel {
     ActorStack passing; /* the actors of the present step, or whose timers have expired */
     Actor *running;
     uint64_t events;
+    uint64_t look_up_at; /* the count of events at which the grant and the inbox are looked at */
+    Time careful_from;   /* and the first instant in which each round needs that */
     Grant grant;
     Fault fault;
 
@@ -69,6 +72,7 @@ struct Kernel {
     int64_t letters_taken;
     ActorStack ahead; /* actors that are about to run ahead */
     Time clock_ahead;
+    Ranking shadows; /* copies of parts that were sent ahead, by the time at which they leave */
     KernelOutput output;
 
     const Model *model;
@@ -80,6 +84,12 @@ struct Kernel {
     void *states;
     Calendar calendar;
 };
+
+/* Makes the run look at the grant, the inbox and the fault after this round. */
+static inline void kernel_interrupt(Kernel *kernel)
+{
+    kernel->look_up_at = 0;
+}
 
 void event_list_grow(EventList *list);
 void actor_stack_grow(ActorStack *stack);

@@ -44,6 +44,12 @@ typedef enum {
 enum {
     /* Another part of the same sender might be taken, so that one must be offered. */
     REFUSAL_OF_THIS_PART = 1,
+    /* The receiver keeps the run alive for its waiters, so it must hear when one waits no more. */
+    REFUSAL_WANTS_NOTICE = 2,
+    /* In EVENT_PASS: that notice. It answers no invitation. */
+    PASS_AS_NOTICE = 1,
+    /* In EVENT_REQUEST: no part need be waiting for it, so it does not keep the run alive. */
+    REQUEST_IN_BACKGROUND = 1,
 };
 
 /* Such an event owns its part, which thus travels with an offer and comes back with a refusal. */

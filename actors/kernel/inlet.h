@@ -8,6 +8,7 @@
 typedef struct {
     InletMode mode;
     bool shut;
+    uint8_t refusal;    /* the flags of its refusals */
     Actor *sole_sender; /* INLET_CREDIT */
     /* INLET_ASK: */
     int64_t room;    /* places that are neither taken nor kept for an invited sender */
@@ -44,7 +45,8 @@ HOT_INLINE void inlet_free_place(Inlet *inlet, Actor *actor)
 /* The rest needs INLET_ASK. A shut inlet refuses even a sender that it has invited. */
 void inlet_shut(Inlet *inlet, Actor *actor, bool shut);
 
-/* Whether a sender was refused and has not been invited since. It may have lost its part by now. */
+/* Whether a sender was refused and has not been invited since. It may have lost its part by now,
+ * unless `refusal` is REFUSAL_WANTS_NOTICE. */
 static inline bool inlet_has_waiters(const Inlet *inlet)
 {
     return ranking_count(&inlet->waiters) > 0;

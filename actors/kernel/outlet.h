@@ -15,6 +15,7 @@ typedef struct {
     uint8_t mode; /* InletMode */
     uint8_t kind; /* EVENT_PART or EVENT_CONTROL */
     bool refused; /* it will invite us, so there is no use in offering */
+    bool wants_notice;
     bool invited; /* it keeps a place until we offer or pass */
 } Link;
 
@@ -28,7 +29,7 @@ typedef struct {
     Link first; /* links[0]; most lists have one entry */
     Part *part; /* OUTLET_HOLDING */
     uint8_t state;
-    bool falls_back, has_no_room, checks_blocked;
+    bool falls_back, has_no_room, checks_blocked, owes_notice;
     uint16_t port;
     uint32_t count;
     uint32_t from, end; /* the entries that this part may use */
@@ -69,6 +70,8 @@ Part *outlet_take_back(Outlet *outlet);
 /* Declines every open invitation. Call it whenever there is no part for them, as after OUTLET_LEFT.
  */
 void outlet_pass(Outlet *outlet, Actor *actor);
+/* No part waits here any more, though none has left: one that was taken back was dropped, say. */
+void outlet_give_notice(Outlet *outlet, Actor *actor);
 /* Whether an offer to these entries might be taken now. If not, OUTLET_ROOM will say when. */
 bool outlet_may_have_room(const Outlet *outlet, uint32_t from, uint32_t end);
 
@@ -77,6 +80,12 @@ void outlet_trace_blocked(Actor *actor, Part *part, ActorId receiver);
 
 /* Adds a Wait for each entry that the held part may use, if it has no room. */
 void outlet_waits(const Outlet *outlet, const Actor *actor, GArray *waits);
+
+/* If not, step 4 would change nothing, and is left out. */
+static inline bool outlet_minds_blocking(const Actor *actor)
+{
+    return actor->group->on_blocked == ON_BLOCKED_DROP || (actor->kernel->trace & TRACE_PARTS);
+}
 
 /* The slow sides of the functions below. */
 bool outlet_send_slowly(Outlet *outlet, Actor *actor, Part *part);
@@ -114,5 +123,7 @@ bool outlet_send_ahead(Outlet *outlet, Actor *actor, Part *part, Time time);
 
 /* Whether the first of these receivers, if there is one, takes every part. */
 bool receivers_are_open(const Model *model, const ActorList *receivers);
+/* Whether any of them does. */
+bool receivers_never_block(const Model *model, const ActorList *receivers);
 
 #endif

@@ -14,6 +14,7 @@ enum {
     PART_STARTED = 2,        /* `started` is set */
     PART_BROKEN_OFF = 4,     /* `remaining` and `queued` are set */
     PART_TRACED_BLOCKED = 8, /* in this stay; see outlet.h */
+    PART_ORDERED = 16,       /* from an order list */
 };
 
 enum { PART_ATTRIBUTE_LIMIT = 256, PART_HOLDING_LIMIT = 256, PART_NESTING_LIMIT = 32 };

@@ -18,5 +18,8 @@ bool signals_wire(Wiring *wiring, Group *group);
 void signals_start(Actor *actor);
 void signals_stop(Actor *actor);
 void signals_write_tally(Actor *actor);
+/* Before statistics are reset, which must not change what the model does. */
+void signals_keep_counts(Actor *actor);
+void signals_store(Actor *actor, const Event *event);
 
 #endif

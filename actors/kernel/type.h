@@ -15,6 +15,7 @@ typedef enum {
     TRAIT_RELAYS = 1 << 3,   /* passes offers on and holds nothing; a loop of these is refused */
     TRAIT_CONTROL = 1 << 4,  /* has NAME.control */
     TRAIT_SHARES = 1 << 5,   /* reports the shares of a machine */
+    TRAIT_LENDS_TO = 1 << 6, /* its `to` is for others to use, and it declares who does */
 } Trait;
 
 /* A figure of this type's own, in ActorFigures.extra. */
@@ -85,6 +86,8 @@ void wiring_hold(Wiring *wiring, const Group *group, ActorId resource);
 /* The group can hold this many parts, or packs this many into one; see Model.burst_limit. */
 void wiring_count_places(Wiring *wiring, const Group *group, int64_t places);
 void wiring_count_packing(Wiring *wiring, int64_t size);
+/* In `verify`: whether parts that leave the group can lead to one coming back to it. */
+bool wiring_in_loop(Wiring *wiring, const Group *group);
 /* In `verify`: calls `visit` for each actor that sends parts to the main input of a member of
  * `group`, until it returns false. */
 bool wiring_each_sender(Wiring *wiring, const Group *group,

@@ -56,6 +56,7 @@ typedef struct Value {
     double mean; /* unless it reads the part */
     Time least;  /* no draw is shorter */
     bool reads_part;
+    bool redraws_negative;
 } Value;
 
 /* `set:` and `attributes:`, in name order. */

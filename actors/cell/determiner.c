@@ -1,0 +1,352 @@
+/* The determiner's states. It remembers requests, and takes them up when it makes a choice:
+ * O1, it waits for a machine; O2, it holds one and waits for a part; O3, it forms the pair. */
+#include "cell/determiner.h"
+
+/* The least time before the machine can answer, as lookahead. */
+HOT_INLINE Time promised_time(const Determiner *determiner, const Part *part, Choice choice)
+{
+    const Time promise = choice.station->promise;
+    if (promise == NO_PROMISE || (part->flags & PART_BROKEN_OFF))
+        return 0;
+    if (part->step == NO_ROUTE)
+        return promise;
+    const Step *way = &actor_model(&determiner->actor)->steps[part->step + choice.way];
+    if (!way->value && way->time == STEP_MACHINE_TIME)
+        return promise;
+    return machine_at_speed(determiner->pool_of_set[way->machines]->group->settings,
+                            way->value ? way->value->least : way->time);
+}
+
+static OUT_OF_LINE void mind_link(Determiner *determiner, const Ticket *ticket, Station *station)
+{
+    if (determiner->preemption)
+        preemption_link(determiner, station, ticket);
+    if (determiner->settings->pick != PICK_LEAST_SETUP)
+        return;
+    const Setup *setup = ((const MachineSettings *)station->pools[0]->group->settings)->setup;
+    if (setup && setup->by)
+        station->family = part_attribute(ticket->part, setup->by);
+}
+
+HOT_INLINE void pair(Determiner *determiner, Ticket *ticket, Choice choice, bool held)
+{
+    Actor *actor = &determiner->actor;
+    Station *station = choice.station;
+    Part *part = ticket->part;
+    /* O1 takes up the machine's _O2, and O2 the part's _O3. */
+    if (!held)
+        actor_trace(actor, TRACE_O2, NULL, station->machine->id);
+    actor_trace(actor, TRACE_O3, part, station->machine->id);
+    station_set_state(determiner, station, STATION_BUSY);
+    if (UNLIKELY(determiner->minds_more))
+        mind_link(determiner, ticket, station);
+    ticket->part = NULL;
+    part->queued = ticket->entry;
+    stay_end(actor, part->entered);
+    /* O3 sends _C2, and with it the part, to which the machine delivers _D2. Then _O1. */
+    Event *link = actor_send(actor, station->machine, EVENT_ASSIGN_PART);
+    link->payload.part = part;
+    link->port = part->step == NO_ROUTE ? 0 : (uint16_t)choice.way;
+    link->time = promised_time(determiner, part, choice);
+    actor_trace(actor, TRACE_O1, part, station->machine->id);
+}
+
+void determiner_pair(Determiner *determiner, Ticket *ticket, Choice choice, bool held)
+{
+    pair(determiner, ticket, choice, held);
+}
+
+static bool pool_before(const void *a, const void *b)
+{
+    return ticket_before(((const Pool *)a)->best, ((const Pool *)b)->best);
+}
+
+static void enter_contest(Determiner *determiner, Pool *pool)
+{
+    pool->best = pool->idle_count > 0 ? tickets_best(&determiner->ranker, &pool->tickets) : NULL;
+    if (pool->best)
+        ranking_push(&determiner->contest, pool->best->keys[0], pool->best->keys[1], pool);
+}
+
+/* Several pools may share parts and machines, so the best part of them all goes first. */
+static OUT_OF_LINE void pair_across_pools(Determiner *determiner)
+{
+    while (determiner->lists[POOLS_READY])
+        enter_contest(determiner, pool_unlist(determiner, POOLS_READY));
+    while (ranking_count(&determiner->contest) > 0) {
+        Pool *pool = ranking_pop(&determiner->contest);
+        if (pool->best->part && pool->idle_count > 0)
+            determiner_pair(determiner, pool->best,
+                            pick_machine(determiner, pool, pool->best->part), false);
+        enter_contest(determiner, pool);
+    }
+}
+
+HOT_INLINE void make_pairs(Determiner *determiner)
+{
+    Pool *pool = determiner->lists[POOLS_READY];
+    if (UNLIKELY(!pool || pool->next[POOLS_READY])) {
+        pair_across_pools(determiner);
+        return;
+    }
+    pool_unlist(determiner, POOLS_READY);
+    /* Each look at the best ticket also clears out the one that was paired last. */
+    for (Ticket *best;
+         (best = tickets_best(&determiner->ranker, &pool->tickets)) && pool->idle_count > 0;)
+        pair(determiner, best, pick_machine(determiner, pool, best->part), false);
+}
+
+static OUT_OF_LINE void choose_with_care(Determiner *determiner)
+{
+    if (determiner->controller) {
+        controller_choose(determiner);
+        return;
+    }
+    if (determiner->ranker.varies) {
+        tickets_rank_all(&determiner->ranker, &determiner->actor);
+        for (guint i = 0; i < determiner->pools->len; i++)
+            tickets_reorder(&determiner->ranker, &((Pool *)determiner->pools->pdata[i])->tickets);
+    }
+    if (determiner->polling)
+        polling_open(determiner);
+    pair_across_pools(determiner);
+    if (determiner->polling)
+        polling_close(determiner);
+    if (determiner->preemption)
+        preemption_choose(determiner);
+}
+
+static OUT_OF_LINE void fail_for_lack_of_machine(Determiner *determiner, const Part *part)
+{
+    Actor *actor = &determiner->actor;
+    const Model *model = actor_model(actor);
+    if (part->step == NO_ROUTE)
+        actor_fail(actor, FAULT_MODEL,
+                   "none of its machines can do the part " PART_FORMAT
+                   ", which has no route; check their 'can' and 'process_time'",
+                   PART_ID(actor, part));
+    else
+        actor_fail(actor, FAULT_MODEL,
+                   "the part " PART_FORMAT " needs '%s', but none of this determiner's machines "
+                   "by that name can do it",
+                   PART_ID(actor, part),
+                   model->machine_sets[model->steps[part->step].machines].name);
+}
+
+HOT_INLINE void enlist(Determiner *determiner, Ticket *ticket)
+{
+    const Part *part = ticket->part;
+    const uint32_t ways = way_count(determiner, part);
+    bool can_be_done = false;
+    for (uint32_t way = 0; way < ways; way++) {
+        Pool *pool = pool_of_way(determiner, part, way);
+        if (!pool)
+            continue;
+        determiner->leaves_tickets |= can_be_done;
+        can_be_done = true;
+        const Time arrival =
+            UNLIKELY(determiner->settings->travel) ? pool_arrival(determiner, pool, part) : 0;
+        if (LIKELY(arrival <= actor_now(&determiner->actor)))
+            pool_add_ticket(determiner, pool, ticket);
+        else if (!determiner->polling)
+            waiting_add_journey(determiner, ticket, way, arrival);
+    }
+    if (UNLIKELY(!can_be_done))
+        fail_for_lack_of_machine(determiner, part);
+}
+
+void determiner_enlist(Determiner *determiner, Ticket *ticket)
+{
+    enlist(determiner, ticket);
+}
+
+/* D1: the part waits, and asks with _O3. */
+HOT_INLINE void take_part(Determiner *determiner, Part *part, const Event *event)
+{
+    Actor *actor = &determiner->actor;
+    stay_begin(actor, part, event->from->id);
+    part->state = PART_WAITING;
+    Ticket *ticket = ticket_new(&determiner->ranker, actor, part,
+                                part->flags & PART_BROKEN_OFF ? part->queued : actor_now(actor));
+    if (UNLIKELY(part->attribute_count > 0))
+        waiting_add_deadline(determiner, ticket);
+    if (LIKELY(!determiner->chooses_with_care))
+        enlist(determiner, ticket);
+    else if (determiner->controller)
+        controller_add_part(determiner, ticket);
+    else if (determiner->polling)
+        polling_add_part(determiner, ticket);
+    else
+        determiner_enlist(determiner, ticket);
+    ticket_release(&determiner->ranker, ticket);
+}
+
+/* A machine asks with _O2. */
+HOT_INLINE void take_request(Determiner *determiner, Station *station, const Event *event)
+{
+    station->idle_since = actor_now(&determiner->actor);
+    station->promise = event->time;
+    if (UNLIKELY(event->flags & FREE_NOT_SET_UP))
+        station->family = DATUM_NONE;
+    if (UNLIKELY(determiner->controller))
+        controller_tell(determiner, COMMAND_MACHINE_FREE, station);
+    if (UNLIKELY(determiner->polling))
+        polling_add_machine(determiner, station);
+    else
+        station_set_state(determiner, station, STATION_IDLE);
+}
+
+static void take_stop(Determiner *determiner, Station *station, unsigned flags)
+{
+    if (flags != 0) {
+        if (determiner->preemption)
+            preemption_pause(determiner, station, flags == STOPPED_WITH_PART);
+        return;
+    }
+    determiner->minds_more = true;
+    if (determiner->controller)
+        controller_tell(determiner, COMMAND_MACHINE_STOPPED, station);
+    if (determiner->polling)
+        polling_remove_machine(determiner, station);
+    station_set_state(determiner, station, STATION_STOPPED);
+}
+
+static OUT_OF_LINE void handle_rare(Determiner *determiner, const Event *event)
+{
+    Part *part = NULL;
+    switch (event->kind) {
+    case EVENT_OFFER:
+    case EVENT_PASS:
+        part = inlet_answer(&determiner->inlet, &determiner->actor, event);
+        determiner->room_given -= part != NULL;
+        determiner->in_progress += part != NULL;
+        break;
+    case EVENT_PART_BACK:
+    case EVENT_LINK_ENDED:
+        part = event->kind == EVENT_PART_BACK ? event->payload.part : NULL;
+        determiner->in_progress -= part == NULL;
+        if (determiner->preemption)
+            preemption_unlink(determiner, &determiner->stations[event->entry]);
+        break;
+    case EVENT_MACHINE_STOPPED:
+        take_stop(determiner, &determiner->stations[event->entry], event->flags);
+        break;
+    case EVENT_REPORT:
+        if (determiner->controller)
+            controller_take_report(determiner, event);
+        break;
+    default:
+        waiting_handle(determiner, event);
+    }
+    if (part)
+        take_part(determiner, part, event);
+}
+
+static void handle(Actor *actor, const Event *event)
+{
+    Determiner *determiner = (Determiner *)actor;
+    if (event->kind == EVENT_PART)
+        take_part(determiner, event->payload.part, event);
+    else if (event->kind == EVENT_MACHINE_FREE)
+        take_request(determiner, &determiner->stations[event->entry], event);
+    else if (event->kind != EVENT_CHOOSE)
+        handle_rare(determiner, event);
+    else if (UNLIKELY(determiner->chooses_with_care))
+        choose_with_care(determiner);
+    else
+        make_pairs(determiner);
+    if (UNLIKELY(determiner->minds_more))
+        waiting_review(determiner);
+}
+
+static void start(Actor *actor)
+{
+    Determiner *determiner = (Determiner *)actor;
+    const DeterminerSettings *settings = determiner->settings = actor->group->settings;
+    ranker_start(&determiner->ranker, &settings->rule);
+    determiner->ranker.time_of = pools_time_of;
+    determiner->contest.before = pool_before;
+    determiner->pick_stream = actor_stream(actor, "pick");
+    pools_start(determiner);
+    waiting_start(determiner);
+    if (actor_info(actor)->external)
+        controller_start(determiner);
+    if (!determiner->controller && settings->retry > 0)
+        polling_start(determiner);
+    if (!determiner->controller && settings->preempt)
+        preemption_start(determiner);
+    determiner->chooses_with_care = determiner->controller || determiner->polling ||
+                                    determiner->preemption || determiner->ranker.varies;
+    determiner->minds_more = determiner->chooses_with_care ||
+                             determiner->inlet.mode != INLET_OPEN ||
+                             settings->pick == PICK_LEAST_SETUP;
+}
+
+static int64_t room(const Model *model, ActorId id)
+{
+    const DeterminerSettings *settings = model->actors[id].group->settings;
+    return settings->capacity == UNLIMITED && settings->wip_limit == UNLIMITED ? UNLIMITED
+                                                                               : ROOM_ASK;
+}
+
+static void collect(const Actor *actor, Time since G_GNUC_UNUSED, Time now G_GNUC_UNUSED,
+                    ActorFigures *figures)
+{
+    figures->extra[0] = (double)((const Determiner *)actor)->impatient;
+    figures->extra[1] = (double)((const Determiner *)actor)->preemptions;
+}
+
+static void reset(Actor *actor, Time now G_GNUC_UNUSED)
+{
+    ((Determiner *)actor)->impatient = ((Determiner *)actor)->preemptions = 0;
+}
+
+static void waits(const Actor *actor, GArray *list)
+{
+    const Determiner *determiner = (const Determiner *)actor;
+    if (actor->tally.content == 0 || waiting_has_deadline(determiner))
+        return;
+    outlet_waits(&determiner->outlet, actor, list);
+    /* Only the pools of a determiner that remembers requests show whom its parts wait for. */
+    const bool knows = !determiner->polling && !determiner->controller &&
+                       ranking_count(&determiner->journeys) == 0;
+    for (uint32_t slot = 0; slot < determiner->settings->machines.count; slot++) {
+        const Station *station = &determiner->stations[slot];
+        bool awaited = !knows;
+        for (unsigned i = 0; i < station->pool_count; i++)
+            awaited |= tickets_any(&station->pools[i]->tickets);
+        if (awaited)
+            waits_add(list, actor->id, station->machine->id, actor->tally.changed);
+    }
+}
+
+static void stop(Actor *actor)
+{
+    Determiner *determiner = (Determiner *)actor;
+    controller_stop(determiner);
+    preemption_stop(determiner);
+    polling_stop(determiner);
+    waiting_stop(determiner);
+    pools_stop(determiner);
+    ranking_free(&determiner->contest);
+    ranker_stop(&determiner->ranker);
+}
+
+const ActorType determiner_type = {
+    .name = "determiner",
+    .help = "Holds waiting parts, and links the best of them to the best idle machine.",
+    .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS | TRAIT_LENDS_TO,
+    .keys = determiner_keys,
+    .settings_size = sizeof(DeterminerSettings),
+    .statistics = {{"impatient", "How many parts waited too long.", STATISTIC_COUNT},
+                   {"preemptions", "How many links it broke for a better part.", STATISTIC_COUNT}},
+    .wire = determiner_wire,
+    .room = room,
+    .state_size = sizeof(Determiner),
+    .start = start,
+    .handle = handle,
+    .collect = collect,
+    .reset = reset,
+    .waits = waits,
+    .stop = stop,
+};

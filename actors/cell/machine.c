@@ -1,0 +1,379 @@
+/* The machine's states: C1, idle; C2, working; and holding a finished part that has no room. */
+#include "cell/machine.h"
+
+#include "cell/determiner.h"
+#include "kernel/signal.h"
+
+static void idle(Actor *actor, const Event *event);
+static void working(Actor *actor, const Event *event);
+
+static const char *const signals[] = {"idle", "busy", "blocked", "setup", "down", "off", NULL};
+
+static OUT_OF_LINE void show_share(Machine *machine)
+{
+    Actor *actor = &machine->actor;
+    if (actor->kernel->trace & TRACE_STATES) {
+        const Part part = {.source = machine->part_source, .number = machine->part_number};
+        actor_write_row(actor, TRACE_STATE, &part, machine->share);
+    }
+    for (unsigned share = 0; actor->group->watched && share < SHARES; share++)
+        signal_write(actor, g_intern_static_string(signals[share]), share == machine->share);
+}
+
+HOT_INLINE void set_share(Machine *machine, Share share)
+{
+    const Time now = actor_now(&machine->actor);
+    machine->spent[machine->share] += now - machine->share_since;
+    machine->share_since = now;
+    machine->share = (uint8_t)share;
+    if (UNLIKELY(machine->actor.observed))
+        show_share(machine);
+}
+
+void machine_set_share(Machine *machine, Share share)
+{
+    if (share != machine->share || actor_now(&machine->actor) == 0)
+        set_share(machine, share);
+}
+
+Event *machine_tell(Machine *machine, EventKind kind)
+{
+    Event *event = actor_send(&machine->actor, machine->determiner, kind);
+    event->entry = machine->slot;
+    return event;
+}
+
+static Time draw_process_time(Machine *machine, const Part *part)
+{
+    const MachineSettings *settings = machine->settings;
+    return machine_at_speed(settings,
+                            value_draw_time(&machine->actor, settings->process_time, part));
+}
+
+/* _O2. The next process time is drawn ahead, so that the determiner need not wait for the machine.
+ */
+Event *machine_ask_for_part(Machine *machine)
+{
+    if (machine->draws_ahead && machine->next_time < 0)
+        machine->next_time = draw_process_time(machine, NULL);
+    Event *request = machine_tell(machine, EVENT_MACHINE_FREE);
+    request->time = machine->promises ? MAX(machine->next_time, 0) : NO_PROMISE;
+    return request;
+}
+
+HOT_INLINE void become_idle(Machine *machine)
+{
+    machine->part_number = 0;
+    machine->actor.handle = idle;
+    if (UNLIKELY(machine->course)) {
+        course_plan(machine);
+        return;
+    }
+    set_share(machine, SHARE_IDLE);
+    if (machine->determiner)
+        machine_ask_for_part(machine);
+    else
+        inlet_free_place(&machine->inlet, &machine->actor);
+}
+
+/* What a part has left to do on this machine, if it is not simply the next process time. */
+static OUT_OF_LINE Time special_time(Machine *machine, Part *part, unsigned way)
+{
+    Actor *actor = &machine->actor;
+    const Model *model = actor_model(actor);
+    const MachineSettings *settings = machine->settings;
+    if (part->flags & PART_BROKEN_OFF) {
+        part->flags &= (uint8_t)~PART_BROKEN_OFF;
+        const MachineSettings *last = model->actors[part->last_machine].group->settings;
+        if (last->speed == settings->speed)
+            return part->remaining;
+        return machine_at_speed(
+            settings, time_round((double)part->remaining * (last->speed == 0 ? 1 : last->speed)));
+    }
+    const Step *step =
+        machine->determiner && part->step != NO_ROUTE ? &model->steps[part->step + way] : NULL;
+    if (step && step->value)
+        return machine_at_speed(settings, value_draw_route_time(actor, step->value, part));
+    if (step && step->time != STEP_MACHINE_TIME)
+        return machine_at_speed(settings, step->time);
+    if (!settings->process_time && !actor_info(actor)->external)
+        actor_fail(actor, FAULT_MODEL,
+                   "it has no process_time, and the part " PART_FORMAT
+                   " has no step that gives one",
+                   PART_ID(actor, part));
+    return settings->process_time ? -1 : 0;
+}
+
+HOT_INLINE Time work_time(Machine *machine, Part *part, unsigned way)
+{
+    if (UNLIKELY(part->step != NO_ROUTE || (part->flags & PART_BROKEN_OFF) ||
+                 !machine->settings->process_time)) {
+        const Time time = special_time(machine, part, way);
+        if (time >= 0)
+            return time;
+    }
+    const Time time = machine->next_time;
+    machine->next_time = -1;
+    return time >= 0 ? time : draw_process_time(machine, part);
+}
+
+HOT_INLINE void begin_work(Machine *machine, Part *part, const Event *event)
+{
+    Actor *actor = &machine->actor;
+    stay_begin(actor, part, event->from->id);
+    machine->part = part;
+    machine->part_source = part->source;
+    machine->part_number = part->number;
+    part->state = PART_ON_MACHINE;
+    if (UNLIKELY((part->flags & (PART_ORDERED | PART_STARTED)) == PART_ORDERED)) {
+        part->flags |= PART_STARTED;
+        part->started = actor_now(actor);
+    }
+    actor->handle = working;
+    const Time time = work_time(machine, part, event->port);
+    if (UNLIKELY(machine->course)) {
+        course_begin(machine, time);
+        return;
+    }
+    set_share(machine, SHARE_BUSY);
+    actor_wake_after(actor, time);
+}
+
+/* The part goes back to D1, at the determiner. */
+static void send_back(Machine *machine, Part *part)
+{
+    part->state = PART_WAITING;
+    part->last_machine = machine->actor.id;
+    stay_end(&machine->actor, part->entered);
+    machine_tell(machine, EVENT_PART_BACK)->payload.part = part;
+    become_idle(machine);
+}
+
+/* Events that mean the same in every state. */
+static void serve(Machine *machine, const Event *event)
+{
+    Actor *actor = &machine->actor;
+    if (event->kind == EVENT_OFFER || event->kind == EVENT_PASS) {
+        Part *part = inlet_answer(&machine->inlet, actor, event);
+        if (part)
+            begin_work(machine, part, event);
+    } else if (outlet_serve(&machine->outlet, actor, event)) {
+        become_idle(machine);
+    }
+    if (UNLIKELY(machine->course))
+        course_handle(machine, event);
+}
+
+/* The part is done but has not left. The machine asks for no other until it has. */
+static void finished(Actor *actor, const Event *event)
+{
+    serve((Machine *)actor, event);
+}
+
+/* True if the part has gone back for its next step. */
+static OUT_OF_LINE bool end_link(Machine *machine, Part *part)
+{
+    Actor *actor = &machine->actor;
+    actor_trace(actor, TRACE_D3, part, actor->id);
+    actor_trace(actor, TRACE_C1, part, machine->determiner->id);
+    const Step *step = part->step == NO_ROUTE ? NULL : &actor_model(actor)->steps[part->step];
+    if (step && step->steps_left > 1) {
+        part->step += step->ways;
+        send_back(machine, part);
+        return true;
+    }
+    part->step = NO_ROUTE;
+    part->last_machine = ACTOR_NONE;
+    if (machine->reports_links)
+        machine_tell(machine, EVENT_LINK_ENDED);
+    return false;
+}
+
+/* _D3 to the part, and _C1. */
+HOT_INLINE void complete(Machine *machine)
+{
+    Actor *actor = &machine->actor;
+    Part *part = machine->part;
+    machine->part = NULL;
+    part->state = PART_DONE;
+    if (UNLIKELY(actor->observed || machine->reports_links || part->step != NO_ROUTE) &&
+        machine->determiner && end_link(machine, part))
+        return;
+    if (outlet_send(&machine->outlet, actor, part)) {
+        become_idle(machine);
+        return;
+    }
+    actor->handle = finished;
+    if (!machine->course)
+        set_share(machine, SHARE_BLOCKED);
+}
+
+void machine_complete(Machine *machine)
+{
+    complete(machine);
+}
+
+void machine_scrap(Machine *machine)
+{
+    stay_drop(&machine->actor, g_steal_pointer(&machine->part));
+    if (machine->reports_links)
+        machine_tell(machine, EVENT_LINK_ENDED);
+    become_idle(machine);
+}
+
+void machine_release(Machine *machine, Time remaining)
+{
+    Part *part = g_steal_pointer(&machine->part);
+    actor_trace(&machine->actor, TRACE_BREAK, part, machine->determiner->id);
+    part->flags |= PART_BROKEN_OFF;
+    part->remaining = remaining;
+    send_back(machine, part);
+}
+
+/* C1: idle, until the determiner assigns a part with _C2, or a sender brings one. */
+static void idle(Actor *actor, const Event *event)
+{
+    Machine *machine = (Machine *)actor;
+    if (event->kind != EVENT_ASSIGN_PART && event->kind != EVENT_PART) {
+        serve(machine, event);
+        return;
+    }
+    if (UNLIKELY(actor->observed) && event->kind == EVENT_ASSIGN_PART) {
+        actor_trace(actor, TRACE_C2, event->payload.part, event->from->id);
+        actor_trace(actor, TRACE_D2, event->payload.part, actor->id);
+    }
+    begin_work(machine, event->payload.part, event);
+}
+
+/* C2: working, until the process time has passed. */
+static void working(Actor *actor, const Event *event)
+{
+    Machine *machine = (Machine *)actor;
+    if (event->kind != EVENT_WAKE || UNLIKELY(machine->course)) {
+        serve(machine, event);
+        return;
+    }
+    machine->part->worked += actor_now(actor) - machine->part->entered;
+    complete(machine);
+}
+
+/* The first round of the run, before anything can reach it. */
+static void starting(Actor *actor, const Event *event G_GNUC_UNUSED)
+{
+    Machine *machine = (Machine *)actor;
+    actor->handle = idle;
+    if (machine->course) {
+        course_handle(machine, event);
+        return;
+    }
+    set_share(machine, SHARE_IDLE);
+    if (machine->determiner)
+        machine_ask_for_part(machine);
+}
+
+static bool keeps_part(int policy)
+{
+    return policy != WORK_SCRAP && policy != WORK_RELEASE;
+}
+
+static void start(Actor *actor)
+{
+    Machine *machine = (Machine *)actor;
+    const Model *model = actor_model(actor);
+    const ActorInfo *info = actor_info(actor);
+    const MachineSettings *settings = machine->settings = actor->group->settings;
+    const Group *owner =
+        info->determiner == ACTOR_NONE ? NULL : model->actors[info->determiner].group;
+    const DeterminerSettings *rules = owner ? owner->settings : NULL;
+    const bool preempted = rules && rules->preempt;
+    const ActorList *to = owner && actor->group->to.count == 0 ? &owner->to : &actor->group->to;
+    machine->next_time = -1;
+    outlet_start(&machine->outlet, actor, to, 0);
+    inlet_start(&machine->inlet, actor, 1);
+    if (settings->setup || settings->failures || settings->shifts || settings->operators ||
+        preempted || info->external)
+        machine->course = course_new(machine, preempted);
+    actor_wake_at(actor, 0);
+    if (!rules)
+        return;
+    machine->determiner = actor_peer(actor, info->determiner);
+    machine->slot = info->machine_slot;
+    machine->reports_links = preempted || rules->wip_limit != UNLIMITED;
+    machine->draws_ahead = settings->process_time && !settings->process_time->reads_part;
+    machine->promises = !preempted && !info->external && !settings->operators &&
+                        !actor->group->watched && actor->group->set.count == 0 &&
+                        (!settings->failures || keeps_part(settings->failures->part)) &&
+                        (!settings->shifts || keeps_part((int)settings->shifts->part));
+    if (machine->promises && !machine->course && actor->group->signals.count == 0 &&
+        receivers_are_open(model, to))
+        actor_may_run_ahead(actor, machine->determiner);
+}
+
+static int64_t room(const Model *model, ActorId id)
+{
+    const MachineSettings *settings = model->actors[id].group->settings;
+    return settings->failures || settings->shifts || model->actors[id].external ? ROOM_ASK : 1;
+}
+
+static void collect(const Actor *actor, Time since, Time now, ActorFigures *figures)
+{
+    const Machine *machine = (const Machine *)actor;
+    for (int share = 0; share < SHARES; share++)
+        figures->spent[share] = machine->spent[share];
+    figures->spent[machine->share] += now - machine->share_since;
+    figures->state = machine->share;
+    figures->part_source = machine->part_source;
+    figures->part_number = machine->part_number;
+    if (machine->course)
+        course_collect(machine->course, since, now, figures);
+}
+
+static void reset(Actor *actor, Time now)
+{
+    Machine *machine = (Machine *)actor;
+    for (int share = 0; share < SHARES; share++)
+        machine->spent[share] = 0;
+    machine->share_since = now;
+    if (machine->course)
+        course_reset(machine->course, now);
+}
+
+static void waits(const Actor *actor, GArray *list)
+{
+    const Machine *machine = (const Machine *)actor;
+    outlet_waits(&machine->outlet, actor, list);
+    if (machine->course)
+        course_waits(machine, list);
+}
+
+static void stop(Actor *actor)
+{
+    Machine *machine = (Machine *)actor;
+    outlet_stop(&machine->outlet);
+    inlet_stop(&machine->inlet);
+    g_free(machine->course);
+}
+
+const ActorType machine_type = {
+    .name = "machine",
+    .help = "Works on one part at a time, from its determiner or from whoever sends to it.",
+    .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS | TRAIT_SHARES,
+    .keys = machine_keys,
+    .settings_size = sizeof(MachineSettings),
+    .statistics = {{"setups", "How many setups it began.", STATISTIC_COUNT},
+                   {"failures", "How often it broke down.", STATISTIC_COUNT},
+                   {"waiting_for_operator",
+                    "The share of the time, within idle or down, in which it had no operator.",
+                    STATISTIC_SHARE}},
+    .signals = signals,
+    .wire = machine_wire,
+    .verify = machine_verify,
+    .room = room,
+    .state_size = sizeof(Machine),
+    .start = start,
+    .handle = starting,
+    .collect = collect,
+    .reset = reset,
+    .waits = waits,
+    .stop = stop,
+};

@@ -1,0 +1,155 @@
+/* What happens to parts while they wait at a determiner: they take up room, they travel, and they
+ * lose patience. */
+#include "cell/determiner.h"
+
+enum { SIFT_SLACK = 32 };
+
+static int64_t free_room(const Determiner *determiner)
+{
+    const DeterminerSettings *settings = determiner->settings;
+    const int64_t places = settings->capacity - (int64_t)determiner->actor.tally.content;
+    if (settings->wip_limit == UNLIMITED)
+        return places;
+    return MIN(places, settings->wip_limit - determiner->in_progress);
+}
+
+void waiting_start(Determiner *determiner)
+{
+    Actor *actor = &determiner->actor;
+    determiner->room_given = free_room(determiner);
+    inlet_start(&determiner->inlet, actor, determiner->room_given);
+    outlet_start(&determiner->outlet, actor, &determiner->settings->impatient_to, 0);
+    determiner->journeys.before = determiner->deadlines.before = ticket_before;
+    actor_run_in_background(actor);
+}
+
+void waiting_stop(Determiner *determiner)
+{
+    inlet_stop(&determiner->inlet);
+    outlet_stop(&determiner->outlet);
+    ranking_free(&determiner->journeys);
+    ranking_free(&determiner->deadlines);
+}
+
+static void add_to_agenda(Determiner *determiner, Ranking *agenda, Time time, int64_t detail,
+                          Ticket *ticket)
+{
+    ticket->holders++;
+    ranking_push(agenda, time, detail, ticket);
+    determiner->minds_more = determiner->leaves_tickets = true;
+}
+
+void waiting_add_journey(Determiner *determiner, Ticket *ticket, uint32_t way, Time arrival)
+{
+    add_to_agenda(determiner, &determiner->journeys, arrival, way, ticket);
+}
+
+void waiting_add_deadline(Determiner *determiner, Ticket *ticket)
+{
+    const Time end = part_patience_ends(&determiner->actor, ticket->part);
+    if (end == TIME_NEVER)
+        return;
+    if (ranking_count(&determiner->deadlines) >= determiner->sift_deadlines_at) {
+        ranking_sift(&determiner->deadlines, ticket_still_waits, &determiner->ranker);
+        determiner->sift_deadlines_at = 2 * ranking_count(&determiner->deadlines) + SIFT_SLACK;
+    }
+    add_to_agenda(determiner, &determiner->deadlines, end, ticket->entry, ticket);
+}
+
+bool waiting_has_deadline(const Determiner *determiner)
+{
+    return tickets_any(&determiner->deadlines);
+}
+
+static Time next_on(Determiner *determiner, Ranking *agenda)
+{
+    return tickets_best(&determiner->ranker, agenda) ? ranking_first(agenda)->key : TIME_NEVER;
+}
+
+static void end_journeys(Determiner *determiner)
+{
+    while (next_on(determiner, &determiner->journeys) <= actor_now(&determiner->actor)) {
+        const uint32_t way = (uint32_t)ranking_first(&determiner->journeys)->next_key;
+        Ticket *ticket = ranking_pop(&determiner->journeys);
+        pool_add_ticket(determiner, pool_of_way(determiner, ticket->part, way), ticket);
+        ticket_release(&determiner->ranker, ticket);
+    }
+}
+
+static void send_leaving(Determiner *determiner)
+{
+    while (determiner->first_leaving && determiner->outlet.state == OUTLET_EMPTY) {
+        Part *part = determiner->first_leaving;
+        determiner->first_leaving = g_steal_pointer(&part->next);
+        outlet_send(&determiner->outlet, &determiner->actor, part);
+    }
+}
+
+static void give_up(Determiner *determiner, Ticket *ticket)
+{
+    Actor *actor = &determiner->actor;
+    Part *part = g_steal_pointer(&ticket->part);
+    if (determiner->controller)
+        controller_remove_part(determiner, part);
+    actor_trace(actor, TRACE_IMPATIENT, part, ACTOR_NONE);
+    determiner->impatient++;
+    determiner->in_progress--;
+    if (determiner->settings->impatient_to.count == 0) {
+        stay_drop(actor, part);
+        return;
+    }
+    part->flags &= (uint8_t)~PART_BROKEN_OFF;
+    part->last_machine = ACTOR_NONE;
+    part->next = NULL;
+    *(determiner->first_leaving ? &determiner->last_leaving->next : &determiner->first_leaving) =
+        part;
+    determiner->last_leaving = part;
+}
+
+void waiting_handle(Determiner *determiner, const Event *event)
+{
+    Actor *actor = &determiner->actor;
+    if (event->kind == EVENT_WAKE) {
+        end_journeys(determiner);
+        if (determiner->polling)
+            actor_defer(actor, EVENT_CHOOSE);
+        return;
+    }
+    outlet_serve(&determiner->outlet, actor, event);
+    while (event->kind == EVENT_BLOCKED &&
+           next_on(determiner, &determiner->deadlines) <= actor_now(actor))
+        give_up(determiner, ranking_first(&determiner->deadlines)->item);
+    send_leaving(determiner);
+}
+
+static bool needs_stopped_machine(Determiner *determiner)
+{
+    for (Pool *pool; (pool = determiner->lists[POOLS_NEEDED]);
+         pool_unlist(determiner, POOLS_NEEDED))
+        if (pool->stopped_count > 0 && tickets_best(&determiner->ranker, &pool->tickets))
+            return true;
+    return false;
+}
+
+void waiting_review(Determiner *determiner)
+{
+    Actor *actor = &determiner->actor;
+    if (determiner->inlet.mode == INLET_ASK) {
+        const int64_t room = free_room(determiner);
+        inlet_add_room(&determiner->inlet, actor, room - determiner->room_given);
+        determiner->room_given = room;
+    }
+    /* Patience ends in step 4, so that a machine which frees in that instant still gets the part.
+     */
+    Time deadline = next_on(determiner, &determiner->deadlines);
+    if (deadline <= actor_now(actor)) {
+        actor_defer(actor, EVENT_BLOCKED);
+        deadline = TIME_NEVER;
+    }
+    const Time arrival = next_on(determiner, &determiner->journeys);
+    const Time own = MIN(deadline, arrival);
+    bool awaited = determiner->controller && controller_has_parts(determiner);
+    const Time poll = determiner->polling ? polling_next(determiner, &awaited) : TIME_NEVER;
+    actor_wake_at(actor, MIN(own, poll));
+    actor_keep_alive(actor, awaited || own != TIME_NEVER || needs_stopped_machine(determiner));
+}

@@ -1,0 +1,110 @@
+#include "kernel/part.h"
+#include "kernel/random.h"
+#include "kernel/type.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct Meanings meaning;
+
+static const char *const on_blocked_words[] = {"wait", "drop", NULL};
+
+const Key common_keys[] = {
+    {.name = "to",
+     .kind = KEY_RECEIVERS,
+     .offset = offsetof(Group, to),
+     .help = "Where a part goes next. A list means the first that has room. With none, the part is "
+             "finished."},
+    {.name = "set",
+     .kind = KEY_ASSIGNMENTS,
+     .offset = offsetof(Group, set),
+     .help = "Attributes to change as a part enters."},
+    {.name = "on_blocked",
+     .kind = KEY_WORD,
+     .offset = offsetof(Group, on_blocked),
+     .words = on_blocked_words,
+     .help = "What a part does that finds no room. The default is to wait."},
+    {.name = "signals",
+     .kind = KEY_SIGNALS,
+     .offset = offsetof(Group, signals),
+     .help = "Signals of other actors that this one's scripts read, as NAME: ACTOR.SIGNAL."},
+    {0},
+};
+
+bool type_has_common_key(const ActorType *type, const Key *key)
+{
+    if (key->kind == KEY_SIGNALS)
+        return true;
+    return type->traits & (key->kind == KEY_RECEIVERS ? TRAIT_SENDS : TRAIT_HOLDS);
+}
+
+static gpointer name_meanings(gpointer unused)
+{
+    meaning = (struct Meanings){g_intern_string("priority"), g_intern_string("due"),
+                                g_intern_string("patience"), g_intern_string("value")};
+    return unused;
+}
+
+Model *model_new(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, name_meanings, NULL);
+    random_prepare();
+    Model *model = g_new0(Model, 1);
+    model->run.until = TIME_NEVER;
+    model->links = g_array_new(FALSE, FALSE, sizeof(GroupLink));
+    model->watchers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    model->owned = g_ptr_array_new_with_free_func(g_free);
+    return model;
+}
+
+void model_free(Model *model)
+{
+    if (!model)
+        return;
+    for (uint32_t i = 0; model->groups && i < model->group_count; i++)
+        if (model->groups[i].streams)
+            g_ptr_array_unref(model->groups[i].streams);
+    g_array_unref(model->links);
+    g_hash_table_unref(model->watchers);
+    g_ptr_array_unref(model->owned);
+    g_free(model);
+}
+
+void *model_own(Model *model, void *block)
+{
+    g_ptr_array_add(model->owned, block);
+    return block;
+}
+
+void *model_alloc(Model *model, size_t size)
+{
+    return model_own(model, g_malloc0(MAX(size, 1)));
+}
+
+const char *model_add_value(Model *model, Group *group, Value *value, const char *path,
+                            bool is_duration)
+{
+    value->path = model_own(model, g_strdup(path));
+    value->stream_key = random_branch_text(0, path);
+    if (value->form != VALUE_CONSTANT && value->form != VALUE_ATTRIBUTE &&
+        value->form != VALUE_BY) {
+        if (!group->streams)
+            group->streams = g_ptr_array_new();
+        value->stream = group->streams->len;
+        g_ptr_array_add(group->streams, value);
+    }
+    return value_prepare(value, is_duration);
+}
+
+static int compare_with_actor(const void *name, const void *actor)
+{
+    return name_compare(name, ((const ActorInfo *)actor)->name);
+}
+
+ActorId model_find_actor(const Model *model, const char *name)
+{
+    const ActorInfo *found =
+        bsearch(name, model->actors, model->actor_count, sizeof *found, compare_with_actor);
+    return found ? (ActorId)(found - model->actors) : ACTOR_NONE;
+}

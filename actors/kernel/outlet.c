@@ -1,0 +1,328 @@
+#include "kernel/outlet.h"
+
+/* A part falls back one entry in each pass, so that it competes fairly with those of other senders.
+ * This far down a list it skips what it knows to be full, or a long list would cost a pass each. */
+enum { ENTRIES_STEPPED = 8 };
+
+static Link *link_at(const Outlet *outlet, uint32_t entry)
+{
+    return entry == 0 ? (Link *)&outlet->first : &outlet->others[entry - 1];
+}
+
+static bool has_place(const Link *link)
+{
+    return link->room > 0 || link->invited;
+}
+
+static bool may_take(const Link *link)
+{
+    return has_place(link) || (link->mode == INLET_ASK && !link->refused);
+}
+
+static bool is_open(const Model *model, const ActorList *receivers, uint32_t entry)
+{
+    return (receivers->control && receivers->control[entry]) ||
+           model->actors[receivers->ids[entry]].inlet == INLET_OPEN;
+}
+
+bool receivers_are_open(const Model *model, const ActorList *receivers)
+{
+    return receivers->count == 0 || is_open(model, receivers, 0);
+}
+
+bool receivers_never_block(const Model *model, const ActorList *receivers)
+{
+    for (uint32_t entry = 0; entry < receivers->count; entry++)
+        if (is_open(model, receivers, entry))
+            return true;
+    return receivers->count == 0;
+}
+
+void outlet_start(Outlet *outlet, Actor *actor, const ActorList *receivers, uint16_t port)
+{
+    const Model *model = actor_model(actor);
+    *outlet = (Outlet){.port = port, .count = receivers->count};
+    if (receivers->count > 1)
+        outlet->others = g_new0(Link, receivers->count - 1);
+    for (uint32_t entry = 0; entry < receivers->count; entry++) {
+        const ActorId id = receivers->ids[entry];
+        Link *link = link_at(outlet, entry);
+        link->receiver = actor_peer(actor, id);
+        link->kind = receivers->control && receivers->control[entry] ? EVENT_CONTROL : EVENT_PART;
+        link->mode = is_open(model, receivers, entry) ? INLET_OPEN : model->actors[id].inlet;
+        if (link->mode == INLET_OPEN)
+            link->room = UNLIMITED;
+        else if (link->mode == INLET_CREDIT)
+            link->room = model->actors[id].group->type->room(model, id);
+    }
+}
+
+void outlet_stop(Outlet *outlet)
+{
+    g_free(outlet->others);
+}
+
+/* The entry whose credit this is, or `count`. */
+static uint32_t find_credit(const Outlet *outlet, const Actor *receiver)
+{
+    uint32_t entry = 0;
+    while (entry < outlet->count && (link_at(outlet, entry)->receiver != receiver ||
+                                     link_at(outlet, entry)->mode != INLET_CREDIT))
+        entry++;
+    return entry;
+}
+
+bool outlet_owns(const Outlet *outlet, const Event *answer)
+{
+    if (answer->kind == EVENT_ROOM)
+        return find_credit(outlet, answer->from) < outlet->count;
+    return answer->port == outlet->port;
+}
+
+static Event *tell(const Outlet *outlet, Actor *actor, uint32_t entry, EventKind kind)
+{
+    Event *event = actor_send(actor, link_at(outlet, entry)->receiver, kind);
+    event->entry = entry;
+    event->port = outlet->port;
+    return event;
+}
+
+void outlet_pass(Outlet *outlet, Actor *actor)
+{
+    for (uint32_t entry = 0; outlet->invitations > 0; entry++) {
+        Link *link = link_at(outlet, entry);
+        if (link->invited) {
+            link->invited = false;
+            outlet->invitations--;
+            tell(outlet, actor, entry, EVENT_PASS);
+        }
+    }
+}
+
+void outlet_give_notice(Outlet *outlet, Actor *actor)
+{
+    for (uint32_t entry = 0; outlet->owes_notice && entry < outlet->count; entry++) {
+        Link *link = link_at(outlet, entry);
+        if (link->refused && link->wants_notice) {
+            link->refused = false;
+            tell(outlet, actor, entry, EVENT_PASS)->flags = PASS_AS_NOTICE;
+        }
+    }
+    outlet->owes_notice = false;
+}
+
+static OutletNews leave(Outlet *outlet, Actor *actor, uint32_t entry)
+{
+    outlet->state = OUTLET_EMPTY;
+    outlet->taken_by = entry;
+    if (UNLIKELY(outlet->owes_notice))
+        outlet_give_notice(outlet, actor);
+    return OUTLET_LEFT;
+}
+
+/* The entry must be one that may take the part. */
+static OutletNews send_to(Outlet *outlet, Actor *actor, uint32_t entry)
+{
+    Link *link = link_at(outlet, entry);
+    Part *part = outlet_take_back(outlet);
+    if (link->room > 0) {
+        outlet_hand_over(link, actor, part);
+        return leave(outlet, actor, entry);
+    }
+    Event *offer = tell(outlet, actor, entry, EVENT_OFFER);
+    offer->payload.part = part;
+    offer->time = outlet->since;
+    offer->flags = link->invited ? OFFER_INVITED : 0;
+    outlet->invitations -= link->invited;
+    link->invited = false;
+    outlet->state = OUTLET_OFFERING;
+    return OUTLET_NOTHING;
+}
+
+/* The first entry that has been tried and has a place now, or `reach`. */
+static uint32_t find_place(const Outlet *outlet)
+{
+    uint32_t entry = outlet->from;
+    while (entry < outlet->reach && !has_place(link_at(outlet, entry)))
+        entry++;
+    return entry;
+}
+
+static OutletNews fall_back_later(Outlet *outlet, Actor *actor)
+{
+    outlet->falls_back = true;
+    actor_defer(actor, EVENT_FALL_BACK);
+    return OUTLET_NOTHING;
+}
+
+/* The last try has failed. */
+static OutletNews look_further(Outlet *outlet, Actor *actor)
+{
+    const uint32_t place = find_place(outlet);
+    if (place == outlet->from)
+        return send_to(outlet, actor, place);
+    if (place < outlet->end)
+        return fall_back_later(outlet, actor);
+    outlet->has_no_room = true;
+    return OUTLET_NO_ROOM;
+}
+
+static OutletNews try_next(Outlet *outlet, Actor *actor)
+{
+    if (outlet->reach - outlet->from >= ENTRIES_STEPPED)
+        while (outlet->reach + 1 < outlet->end && !may_take(link_at(outlet, outlet->reach)))
+            outlet->reach++;
+    const uint32_t entry = outlet->reach++;
+    return may_take(link_at(outlet, entry)) ? send_to(outlet, actor, entry)
+                                            : look_further(outlet, actor);
+}
+
+OutletNews outlet_try(Outlet *outlet, Actor *actor, Part *part, Time since, uint32_t from,
+                      uint32_t end)
+{
+    outlet->entered = part->entered;
+    if (outlet->count == 0) {
+        part_finish(actor, part);
+        return OUTLET_LEFT;
+    }
+    outlet->part = part;
+    outlet->state = OUTLET_HOLDING;
+    outlet->since = since;
+    outlet->from = outlet->reach = from;
+    outlet->end = end;
+    return try_next(outlet, actor);
+}
+
+Part *outlet_take_back(Outlet *outlet)
+{
+    Part *part = outlet->part;
+    outlet->part = NULL;
+    outlet->state = OUTLET_EMPTY;
+    outlet->falls_back = outlet->has_no_room = outlet->checks_blocked = false;
+    return part;
+}
+
+/* A place at a later entry must wait for step 3: an earlier one may yet free in this instant. */
+static OutletNews use_place(Outlet *outlet, Actor *actor, uint32_t entry)
+{
+    if (outlet->state == OUTLET_EMPTY)
+        return OUTLET_ROOM;
+    if (outlet->state == OUTLET_OFFERING || entry < outlet->from || entry >= outlet->reach)
+        return OUTLET_NOTHING;
+    return entry == outlet->from ? send_to(outlet, actor, entry) : fall_back_later(outlet, actor);
+}
+
+static OutletNews take_invitation(Outlet *outlet, Actor *actor, uint32_t entry)
+{
+    Link *link = link_at(outlet, entry);
+    link->refused = false;
+    if (link->invited) {
+        tell(outlet, actor, entry, EVENT_PASS);
+        return OUTLET_NOTHING;
+    }
+    link->invited = true;
+    outlet->invitations++;
+    return use_place(outlet, actor, entry);
+}
+
+static OutletNews take_refusal(Outlet *outlet, Actor *actor, const Event *event)
+{
+    Link *link = link_at(outlet, event->entry);
+    link->refused = !(event->flags & REFUSAL_OF_THIS_PART);
+    link->wants_notice = event->flags & REFUSAL_WANTS_NOTICE;
+    outlet->owes_notice |= link->wants_notice;
+    outlet->part = event->payload.part;
+    outlet->part->holder = actor->id;
+    outlet->state = OUTLET_HOLDING;
+    return look_further(outlet, actor);
+}
+
+static OutletNews fall_back(Outlet *outlet, Actor *actor)
+{
+    if (!outlet->falls_back)
+        return OUTLET_NOTHING;
+    outlet->falls_back = false;
+    const uint32_t place = find_place(outlet);
+    if (place < outlet->reach)
+        return send_to(outlet, actor, place);
+    return place < outlet->end ? try_next(outlet, actor) : look_further(outlet, actor);
+}
+
+OutletNews outlet_handle(Outlet *outlet, Actor *actor, const Event *event)
+{
+    if (event->kind == EVENT_FALL_BACK)
+        return fall_back(outlet, actor);
+    const uint32_t entry =
+        event->kind == EVENT_ROOM ? find_credit(outlet, event->from) : event->entry;
+    if (entry >= outlet->count)
+        return OUTLET_NOTHING;
+    switch (event->kind) {
+    case EVENT_ROOM:
+        link_at(outlet, entry)->room++;
+        return use_place(outlet, actor, entry);
+    case EVENT_INVITE:
+        return take_invitation(outlet, actor, entry);
+    case EVENT_ACCEPT:
+        return leave(outlet, actor, entry);
+    case EVENT_REFUSE:
+        return take_refusal(outlet, actor, event);
+    default:
+        return OUTLET_NOTHING;
+    }
+}
+
+bool outlet_may_have_room(const Outlet *outlet, uint32_t from, uint32_t end)
+{
+    for (uint32_t entry = from; entry < end; entry++)
+        if (may_take(link_at(outlet, entry)))
+            return true;
+    return outlet->count == 0;
+}
+
+void outlet_trace_blocked(Actor *actor, Part *part, ActorId receiver)
+{
+    if (!(part->flags & PART_TRACED_BLOCKED))
+        actor_trace(actor, TRACE_BLOCKED, part, receiver);
+    part->flags |= PART_TRACED_BLOCKED;
+}
+
+void outlet_waits(const Outlet *outlet, const Actor *actor, GArray *waits)
+{
+    for (uint32_t entry = outlet->from; outlet->has_no_room && entry < outlet->end; entry++)
+        waits_add(waits, actor->id, link_at(outlet, entry)->receiver->id, outlet->since);
+}
+
+static bool settle(Outlet *outlet, Actor *actor, OutletNews news)
+{
+    if (news == OUTLET_LEFT)
+        stay_end(actor, outlet->entered);
+    if (news == OUTLET_LEFT || news == OUTLET_ROOM)
+        outlet_pass(outlet, actor);
+    if (news == OUTLET_NO_ROOM && outlet_minds_blocking(actor)) {
+        outlet->checks_blocked = true;
+        actor_defer(actor, EVENT_BLOCKED);
+    }
+    return news == OUTLET_LEFT;
+}
+
+bool outlet_send_slowly(Outlet *outlet, Actor *actor, Part *part)
+{
+    return settle(outlet, actor,
+                  outlet_try(outlet, actor, part, actor_now(actor), 0, outlet->count));
+}
+
+bool outlet_serve_slowly(Outlet *outlet, Actor *actor, const Event *event)
+{
+    if (event->kind != EVENT_BLOCKED)
+        return settle(outlet, actor, outlet_handle(outlet, actor, event));
+    if (!outlet->checks_blocked)
+        return false;
+    outlet->checks_blocked = false;
+    if (actor->group->on_blocked == ON_BLOCKED_WAIT) {
+        outlet_trace_blocked(actor, outlet->part, outlet->first.receiver->id);
+        return false;
+    }
+    stay_drop(actor, outlet_take_back(outlet));
+    outlet_give_notice(outlet, actor);
+    return true;
+}

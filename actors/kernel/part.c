@@ -1,0 +1,170 @@
+/* The memory of parts, and what they carry. */
+#include "kernel/internal.h"
+
+#include <string.h>
+
+enum { PARTS_PER_BLOCK = 256 };
+
+static OUT_OF_LINE void add_block(Kernel *kernel)
+{
+    const uint64_t limit = kernel->options.part_limit;
+    if ((uint64_t)kernel->part_blocks->len * PARTS_PER_BLOCK >= limit)
+        actor_fail(kernel->running ? kernel->running : kernel_fullest_actor(kernel), FAULT_LIMIT,
+                   "over %" G_GUINT64_FORMAT " parts are in the system at once, the most of them "
+                   "at '%s'. Parts come faster than they leave: add capacity, slow the source "
+                   "down, or raise run.max_parts",
+                   limit, actor_info(kernel_fullest_actor(kernel))->name);
+    Part *block = g_new0(Part, PARTS_PER_BLOCK);
+    g_ptr_array_add(kernel->part_blocks, block);
+    for (size_t i = PARTS_PER_BLOCK; i-- > 0;)
+        part_free(kernel, &block[i]);
+}
+
+/* A spare part keeps the memory for its attributes, and has no members or holdings. */
+Part *part_new(Kernel *kernel)
+{
+    if (UNLIKELY(!kernel->spare_parts))
+        add_block(kernel);
+    Part *part = kernel->spare_parts;
+    kernel->spare_parts = part->next;
+    *part = (Part){.holder = ACTOR_NONE,
+                   .step = NO_ROUTE,
+                   .last_machine = ACTOR_NONE,
+                   .attributes = part->attributes,
+                   .attribute_room = part->attribute_room};
+    return part;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
+static OUT_OF_LINE void free_belongings(Kernel *kernel, Part *part)
+{
+    for (Part *member = part->members, *next; member; member = next) {
+        next = member->next;
+        part_free(kernel, member);
+    }
+    g_free(part->holdings);
+    part->holdings = NULL;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
+void part_free(Kernel *kernel, Part *part)
+{
+    if (UNLIKELY(part->members || part->holdings))
+        free_belongings(kernel, part);
+    part->holder = ACTOR_NONE;
+    part->next = kernel->spare_parts;
+    kernel->spare_parts = part;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
+Part *part_clone(Kernel *kernel, const Part *part)
+{
+    Part *clone = part_new(kernel);
+    const Part blank = *clone;
+    *clone = *part;
+    clone->next = clone->members = NULL;
+    clone->attributes = blank.attributes;
+    clone->attribute_room = blank.attribute_room;
+    clone->holdings = g_memdup2(part->holdings, part->holding_count * sizeof(Holding));
+    part_copy_attributes(clone, part);
+    Part **last = &clone->members;
+    for (const Part *member = part->members; member; member = member->next) {
+        *last = part_clone(kernel, member);
+        last = &(*last)->next;
+    }
+    return clone;
+}
+
+void parts_stop(Kernel *kernel)
+{
+    for (guint i = 0; i < kernel->part_blocks->len; i++) {
+        Part *block = kernel->part_blocks->pdata[i];
+        for (Part *part = block; part != block + PARTS_PER_BLOCK; part++) {
+            g_free(part->attributes);
+            g_free(part->holdings);
+        }
+    }
+    g_ptr_array_unref(kernel->part_blocks);
+}
+
+void parts_visit(Kernel *kernel, void (*visit)(Kernel *kernel, const Part *part, void *context),
+                 void *context)
+{
+    for (guint i = 0; i < kernel->part_blocks->len; i++) {
+        const Part *block = kernel->part_blocks->pdata[i];
+        for (const Part *part = block; part != block + PARTS_PER_BLOCK; part++)
+            if (part->holder != ACTOR_NONE)
+                visit(kernel, part, context);
+    }
+}
+
+Datum part_attribute(const Part *part, Symbol name)
+{
+    for (unsigned i = 0; i < part->attribute_count; i++)
+        if (part->attributes[i].name == name)
+            return part->attributes[i].value;
+    return DATUM_NONE;
+}
+
+static void reserve_attributes(Part *part, unsigned count)
+{
+    if (count <= part->attribute_room)
+        return;
+    part->attribute_room = (uint16_t)MAX(count, 2U * part->attribute_room);
+    part->attributes = g_renew(Attribute, part->attributes, part->attribute_room);
+}
+
+bool part_set_attribute(Part *part, Symbol name, Datum value)
+{
+    unsigned index = 0;
+    while (index < part->attribute_count && part->attributes[index].name != name)
+        index++;
+    if (index == PART_ATTRIBUTE_LIMIT)
+        return false;
+    if (index == part->attribute_count)
+        reserve_attributes(part, ++part->attribute_count);
+    part->attributes[index] = (Attribute){name, value};
+    return true;
+}
+
+void part_copy_attributes(Part *part, const Part *from)
+{
+    part->attribute_count = from->attribute_count;
+    reserve_attributes(part, from->attribute_count);
+    for (unsigned i = 0; i < from->attribute_count; i++)
+        part->attributes[i] = from->attributes[i];
+}
+
+bool part_hold(Part *part, ActorId resource, uint32_t amount)
+{
+    for (unsigned i = 0; i < part->holding_count; i++) {
+        if (part->holdings[i].resource == resource) {
+            part->holdings[i].amount += amount;
+            return true;
+        }
+    }
+    if (part->holding_count == PART_HOLDING_LIMIT)
+        return false;
+    part->holdings = g_renew(Holding, part->holdings, part->holding_count + 1U);
+    part->holdings[part->holding_count++] = (Holding){resource, amount};
+    return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
+uint32_t part_let_go(Part *part, ActorId resource, uint32_t amount)
+{
+    uint32_t given = 0;
+    for (unsigned i = 0; i < part->holding_count; i++) {
+        Holding *holding = &part->holdings[i];
+        if (holding->resource != resource)
+            continue;
+        given = MIN(amount, holding->amount);
+        holding->amount -= given;
+        if (holding->amount == 0)
+            *holding = part->holdings[--part->holding_count];
+        break;
+    }
+    for (Part *member = part->members; member && given < amount; member = member->next)
+        given += part_let_go(member, resource, amount - given);
+    return given;
+}

@@ -1,0 +1,196 @@
+/* Letters: events to and from other kernels, and those stamped ahead of the present round. */
+#include "kernel/internal.h"
+#include "kernel/outlet.h"
+
+typedef struct {
+    Letter letter;
+    int64_t arrival;
+} Posted;
+
+static bool posted_before(const void *a, const void *b)
+{
+    const Posted *left = a;
+    const Posted *right = b;
+    if (stamp_equal(left->letter.stamp, right->letter.stamp))
+        return left->arrival < right->arrival;
+    return stamp_before(left->letter.stamp, right->letter.stamp);
+}
+
+void post_start(Kernel *kernel)
+{
+    kernel->inbox.before = posted_before;
+}
+
+void post_stop(Kernel *kernel)
+{
+    for (uint32_t i = 0; i < ranking_count(&kernel->inbox); i++)
+        g_free(ranking_at(&kernel->inbox, i)->item);
+    ranking_free(&kernel->inbox);
+    ranking_free(&kernel->shadows);
+}
+
+static void put_in_inbox(Kernel *kernel, const Letter *letter)
+{
+    Posted *posted = g_new(Posted, 1);
+    *posted = (Posted){*letter, kernel->letters_taken++};
+    ranking_push(&kernel->inbox, letter->stamp.time, 0, posted);
+}
+
+bool kernel_deliver(Kernel *kernel, const Letter *letter)
+{
+    if (!kernel_owns(kernel, letter->to) || letter->stamp.move == 0 ||
+        !stamp_before(kernel->now, letter->stamp))
+        return false;
+    put_in_inbox(kernel, letter);
+    return true;
+}
+
+bool kernel_report(Kernel *kernel, const Report *report)
+{
+    if (kernel->begun && report->time <= kernel->now.time)
+        return false;
+    const Letter letter = {.stamp = stamp_answer(stamp_at(report->time), 0),
+                           .to = report->actor,
+                           .from = report->actor,
+                           .kind = EVENT_REPORT,
+                           .port = (uint16_t)report->kind,
+                           .payload.count = report->part_number,
+                           .entry = report->machine,
+                           .time = report->part_source};
+    return kernel_deliver(kernel, &letter);
+}
+
+Stamp post_next(const Kernel *kernel)
+{
+    if (ranking_count(&kernel->inbox) == 0)
+        return STAMP_NEVER;
+    return ((const Posted *)ranking_first(&kernel->inbox)->item)->letter.stamp;
+}
+
+void post_take(Kernel *kernel)
+{
+    while (stamp_equal(post_next(kernel), kernel->now)) {
+        Posted *posted = ranking_pop(&kernel->inbox);
+        const Letter *letter = &posted->letter;
+        *event_list_add(&kernel->moves) = (Event){.to = kernel->actors[letter->to],
+                                                  .from = kernel_actor(kernel, letter->from),
+                                                  .payload = letter->payload,
+                                                  .time = letter->time,
+                                                  .entry = letter->entry,
+                                                  .port = letter->port,
+                                                  .kind = letter->kind,
+                                                  .flags = letter->flags};
+        kernel->needs_order = true;
+        g_free(posted);
+    }
+}
+
+void post_event(Kernel *kernel, const Event *event, Stamp stamp)
+{
+    Letter letter = {.stamp = stamp,
+                     .to = event->to->id,
+                     .from = event->from->id,
+                     .payload = event->payload,
+                     .time = event->time,
+                     .entry = event->entry,
+                     .port = event->port,
+                     .kind = event->kind,
+                     .flags = event->flags};
+    if (kernel_owns(kernel, letter.to)) {
+        put_in_inbox(kernel, &letter);
+        return;
+    }
+    const Placement *placement = kernel->options.placement;
+    const uint32_t worker = placement->worker_of[letter.to];
+    const Time promised = event->kind == EVENT_ASSIGN_PART ? event->time : 0;
+    letter.effect = stamp_answer(stamp, MAX(promised, placement->lookahead[worker]));
+    g_array_append_val(kernel->output.letters, letter);
+    if (placement->tier[worker] != placement->tier[kernel->options.worker])
+        return;
+    kernel->grant.limit = stamp_min(kernel->grant.limit, letter.effect);
+    kernel->careful_from = MIN(kernel->careful_from, letter.effect.time);
+    if (letter.effect.time == kernel->now.time)
+        kernel_interrupt(kernel);
+}
+
+void post_handle(Actor *stand_in, const Event *event)
+{
+    Kernel *kernel = stand_in->kernel;
+    kernel->events--; /* it counts where it arrives */
+    post_event(kernel, event, kernel->now);
+}
+
+void post_moves(Kernel *kernel)
+{
+    Event *kept = kernel->moves.first;
+    for (const Event *event = kept; event != kernel->moves.end; event++) {
+        if (event->to->handle == post_handle)
+            post_event(kernel, event, stamp_answer(kernel->now, 0));
+        else
+            *kept++ = *event;
+    }
+    kernel->moves.end = kept;
+}
+
+void post_forget_shadows(Kernel *kernel, Time time)
+{
+    while (ranking_count(&kernel->shadows) > 0 && ranking_first(&kernel->shadows)->key <= time)
+        part_free(kernel, ranking_pop(&kernel->shadows));
+}
+
+bool outlet_send_ahead(Outlet *outlet, Actor *actor, Part *part, Time time)
+{
+    Kernel *kernel = actor->kernel;
+    const Link *link = &outlet->first;
+    if (outlet->count == 0 || kernel_owns(kernel, link->receiver->id) || time <= kernel->now.time)
+        return false;
+    /* If the run ends before the part leaves, the last collection must find it here. */
+    if (kernel->model->run.group_by || kernel->options.outcomes || part->holding_count > 0 ||
+        part->members) {
+        post_forget_shadows(kernel, kernel->now.time);
+        ranking_push(&kernel->shadows, time, kernel->letters_taken++, part_clone(kernel, part));
+    }
+    const Event event = {
+        .to = link->receiver, .from = actor, .payload.part = part, .kind = link->kind};
+    post_event(kernel, &event, stamp_answer(stamp_at(time), 0));
+    return true;
+}
+
+#define SEVERAL_WORKERS (UINT32_MAX - 1)
+#define NO_WORKER UINT32_MAX
+
+static void note_worker(uint32_t *only, uint32_t worker)
+{
+    *only = *only == NO_WORKER || *only == worker ? worker : SEVERAL_WORKERS;
+}
+
+Time *placement_lookaheads(const Model *model, const uint32_t *worker_of, uint32_t worker_count)
+{
+    /* For each group: the one worker of its members, and that of all whom it sends to. */
+    uint32_t *home = g_new(uint32_t, model->group_count);
+    uint32_t *target = g_new(uint32_t, model->group_count);
+    for (uint32_t group = 0; group < model->group_count; group++)
+        home[group] = target[group] = NO_WORKER;
+    for (ActorId id = 0; id < model->actor_count; id++)
+        note_worker(&home[model->actors[id].group->index], worker_of[id]);
+    for (guint i = 0; i < model->links->len; i++) {
+        const GroupLink *link = &g_array_index(model->links, GroupLink, i);
+        note_worker(&target[link->from], home[link->to]);
+    }
+    Time *lookaheads = g_new(Time, worker_count);
+    for (uint32_t worker = 0; worker < worker_count; worker++)
+        lookaheads[worker] = TIME_NEVER;
+    for (uint32_t index = 0; index < model->group_count; index++) {
+        const Group *group = &model->groups[index];
+        const Time least =
+            group->type->lookahead && !group->watched ? group->type->lookahead(model, group) : 0;
+        for (uint32_t i = 0; target[index] != NO_WORKER && i < group->members.count; i++) {
+            const uint32_t worker = worker_of[group->members.ids[i]];
+            if (worker != target[index])
+                lookaheads[worker] = MIN(lookaheads[worker], least);
+        }
+    }
+    g_free(home);
+    g_free(target);
+    return lookaheads;
+}

@@ -1,0 +1,73 @@
+#include "kernel/ranking.h"
+
+#include <glib.h>
+
+/* Four children lie in two cache lines, and halve the depth. */
+enum { CHILDREN = 4, FIRST_SIZE = 4 };
+
+void ranking_free(Ranking *ranking)
+{
+    g_free(ranking->ring);
+    g_free(ranking->heap);
+    *ranking = (Ranking){.before = ranking->before};
+}
+
+void ranking_grow_ring(Ranking *ranking)
+{
+    const uint32_t count = ranking->ring_size;
+    const uint32_t size = MAX(2 * count, FIRST_SIZE);
+    Ranked *ring = g_new0(Ranked, size);
+    for (uint32_t i = 0; i < count; i++)
+        ring[i] = ranking->ring[(ranking->head + i) & (count - 1)];
+    g_free(ranking->ring);
+    ranking->ring = ring;
+    ranking->ring_size = size;
+    ranking->head = 0;
+    ranking->tail = count;
+}
+
+void ranking_heap_push(Ranking *ranking, Ranked entry)
+{
+    if (ranking->heap_count == ranking->heap_size) {
+        ranking->heap_size = MAX(2 * ranking->heap_size, FIRST_SIZE);
+        ranking->heap = g_renew(Ranked, ranking->heap, ranking->heap_size);
+    }
+    Ranked *heap = ranking->heap;
+    size_t place = ranking->heap_count++;
+    while (place > 0 && ranking_before(ranking, &entry, &heap[(place - 1) / CHILDREN])) {
+        heap[place] = heap[(place - 1) / CHILDREN];
+        place = (place - 1) / CHILDREN;
+    }
+    heap[place] = entry;
+}
+
+void ranking_heap_pop(Ranking *ranking)
+{
+    Ranked *heap = ranking->heap;
+    const size_t count = --ranking->heap_count;
+    const Ranked last = heap[count];
+    size_t place = 0;
+    for (size_t first = 1; first < count; first = place * CHILDREN + 1) {
+        size_t best = first;
+        for (size_t child = first + 1; child < MIN(first + CHILDREN, count); child++)
+            best = ranking_before(ranking, &heap[child], &heap[best]) ? child : best;
+        if (!ranking_before(ranking, &heap[best], &last))
+            break;
+        heap[place] = heap[best];
+        place = best;
+    }
+    heap[place] = last;
+}
+
+void ranking_sift(Ranking *ranking, bool (*keep)(Ranked *entry, void *context), void *context)
+{
+    Ranking old = *ranking;
+    *ranking = (Ranking){.before = old.before};
+    /* The ring first, so that what was in order stays so. */
+    for (uint32_t i = 0, count = ranking_count(&old); i < count; i++) {
+        Ranked entry = *ranking_at(&old, (i + old.heap_count) % count);
+        if (keep(&entry, context))
+            ranking_push(ranking, entry.key, entry.next_key, entry.item);
+    }
+    ranking_free(&old);
+}

@@ -1,0 +1,220 @@
+/* The event loop. A round is all the events of one stamp.
+ *
+ * Events of one round at different actors cannot affect each other, so their order is free. Most
+ * rounds lie well inside the grant and have no letter, and run without a look at either. */
+#include "kernel/internal.h"
+
+static const Event wake_event = {.kind = EVENT_WAKE};
+static const Event step_events[STEPS] = {
+    {.kind = EVENT_CHOOSE}, {.kind = EVENT_FALL_BACK}, {.kind = EVENT_BLOCKED}};
+
+HOT_INLINE void deliver(Kernel *kernel, Actor *actor, const Event *event)
+{
+    kernel->running = actor;
+    kernel->events++;
+    actor->handle(actor, event);
+}
+
+HOT_INLINE void run_moves(Kernel *kernel)
+{
+    const EventList round = kernel->moves;
+    kernel->moves = kernel->current;
+    kernel->current = (EventList){round.first, round.first, round.limit};
+    kernel->round++;
+    if (UNLIKELY(kernel->needs_order)) {
+        kernel->needs_order = false;
+        order_round(round.first, (size_t)(round.end - round.first));
+    }
+    for (const Event *event = round.first; event != round.end; event++)
+        deliver(kernel, event->to, event);
+}
+
+HOT_INLINE void run_step(Kernel *kernel, int step)
+{
+    const ActorStack round = kernel->steps[step];
+    kernel->steps[step] = kernel->passing;
+    kernel->passing = (ActorStack){round.first, round.first, round.limit};
+    for (Actor **actor = round.first; actor != round.end; actor++) {
+        (*actor)->deferred &= (uint8_t) ~(1U << (EVENT_CHOOSE + step));
+        deliver(kernel, *actor, &step_events[step]);
+    }
+}
+
+HOT_INLINE void run_timers(Kernel *kernel)
+{
+    for (Timer *timer = calendar_take(&kernel->calendar), *next; timer; timer = next) {
+        Actor *actor = (Actor *)timer;
+        next = timer->next;
+        timer->place = NULL;
+        kernel->reasons_to_live -= actor->timer_counts;
+        deliver(kernel, actor, &wake_event);
+    }
+}
+
+HOT_INLINE bool has_moves(const Kernel *kernel)
+{
+    return kernel->moves.end != kernel->moves.first;
+}
+
+/* The first step that somebody has asked for, or STEPS. */
+HOT_INLINE int pending_step(const Kernel *kernel)
+{
+    int step = 0;
+    while (step < STEPS && kernel->steps[step].end == kernel->steps[step].first)
+        step++;
+    return step;
+}
+
+HOT_INLINE Stamp stamp_of_step(Stamp now, int step)
+{
+    switch (step + EVENT_CHOOSE) {
+    case EVENT_CHOOSE:
+        return (Stamp){now.time, now.blocked, now.fall_back, now.choice + 1, 0};
+    case EVENT_FALL_BACK:
+        return (Stamp){now.time, now.blocked, now.fall_back + 1, 0, 0};
+    default:
+        return (Stamp){now.time, now.blocked + 1, 0, 0, 0};
+    }
+}
+
+static OUT_OF_LINE void run_freely(Kernel *kernel)
+{
+    while (kernel->events < kernel->look_up_at) {
+        if (has_moves(kernel)) {
+            kernel->now.move++;
+            run_moves(kernel);
+            continue;
+        }
+        const int step = pending_step(kernel);
+        if (step < STEPS) {
+            kernel->now = stamp_of_step(kernel->now, step);
+            run_step(kernel, step);
+            continue;
+        }
+        const Time next = calendar_next(&kernel->calendar);
+        if (next >= kernel->careful_from || kernel->reasons_to_live == 0)
+            return;
+        kernel->now = stamp_at(next);
+        run_timers(kernel);
+    }
+}
+
+static Stamp next_own_stamp(const Kernel *kernel)
+{
+    if (has_moves(kernel))
+        return stamp_answer(kernel->now, 0);
+    const int step = pending_step(kernel);
+    return step < STEPS ? stamp_of_step(kernel->now, step)
+                        : stamp_at(calendar_next(&kernel->calendar));
+}
+
+Stamp kernel_next(const Kernel *kernel)
+{
+    return stamp_min(next_own_stamp(kernel), post_next(kernel));
+}
+
+static void run_round(Kernel *kernel, Stamp stamp)
+{
+    kernel->now = stamp;
+    kernel->begun = true;
+    if (stamp.move > 0) {
+        post_take(kernel);
+        run_moves(kernel);
+    } else if (pending_step(kernel) < STEPS) {
+        run_step(kernel, pending_step(kernel));
+    } else {
+        run_timers(kernel);
+    }
+}
+
+/* Wakes an actor at its time, ahead of the others, and posts what it sends. */
+static void run_ahead(Kernel *kernel, Actor *actor)
+{
+    const Stamp now = kernel->now;
+    const ptrdiff_t pending = kernel->moves.end - kernel->moves.first;
+    kernel->now = stamp_at(actor->timer.time);
+    kernel->clock_ahead = MAX(kernel->clock_ahead, actor->timer.time);
+    deliver(kernel, actor, &wake_event);
+    for (const Event *event = kernel->moves.first + pending; event != kernel->moves.end; event++)
+        post_event(kernel, event, stamp_answer(kernel->now, 0));
+    kernel->moves.end = kernel->moves.first + pending;
+    kernel->now = now;
+}
+
+static void fail_at_end_of_clock(Kernel *kernel, Stamp stamp)
+{
+    const Stamp now = kernel->now;
+    kernel->now = stamp;
+    const ActorList own = kernel_actors(kernel);
+    Actor *late = kernel->actors[own.ids[0]];
+    for (uint32_t i = own.count; i-- > 0;) {
+        Actor *actor = kernel->actors[own.ids[i]];
+        late = actor->timer.place && actor->timer.time == stamp.time ? actor : late;
+    }
+    actor_fail(late, FAULT_LIMIT, "the clock ends after 10,000 years; set an earlier until");
+    kernel->now = now;
+}
+
+static KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
+{
+    const Grant *grant = &kernel->grant;
+    for (;;) {
+        while (kernel->ahead.end != kernel->ahead.first)
+            run_ahead(kernel, *--kernel->ahead.end);
+        /* An actor that ran ahead may have failed at a stamp that the others have yet to reach. */
+        const Stamp next = kernel_next(kernel);
+        if (kernel->fault.kind != FAULT_NONE &&
+            (!kernel->begun || stamp_before(kernel->fault.stamp, next)))
+            return KERNEL_FAILED;
+        if (next.time > grant->alive_until && !kernel_alive(kernel))
+            return KERNEL_IDLE;
+        if (!stamp_before(next, grant->limit))
+            return KERNEL_AT_LIMIT;
+        if (kernel->events >= pause_at)
+            return KERNEL_PAUSED;
+        if (next.time > TIME_LIMIT) {
+            fail_at_end_of_clock(kernel, next);
+            return KERNEL_FAILED;
+        }
+        kernel->look_up_at = kernel->fault.kind == FAULT_NONE ? pause_at : 0;
+        run_round(kernel, next);
+        kernel->careful_from = MIN(MIN(grant->limit.time, post_next(kernel).time), TIME_LIMIT);
+        if (kernel->now.time < kernel->careful_from)
+            run_freely(kernel);
+    }
+}
+
+KernelStop kernel_run(Kernel *kernel, const Grant *grant)
+{
+    kernel->grant = *grant;
+    if (grant->horizon != TIME_NEVER)
+        kernel->grant.limit = stamp_min(grant->limit, stamp_at(grant->horizon + 1));
+    const guint first_row = kernel->output.rows->len;
+    const guint first_command = kernel->output.commands->len;
+    const KernelStop stop =
+        run_to_limit(kernel, kernel->events + MIN(grant->budget, UINT64_MAX - kernel->events));
+    kernel->running = NULL;
+    if (kernel->options.placement)
+        post_moves(kernel);
+    order_records(&kernel->output, first_row, first_command);
+    return stop;
+}
+
+Stamp kernel_promise(const Kernel *kernel)
+{
+    const Placement *placement = kernel->options.placement;
+    return placement
+               ? stamp_answer(kernel_next(kernel), placement->lookahead[kernel->options.worker])
+               : STAMP_NEVER;
+}
+
+bool kernel_alive(const Kernel *kernel)
+{
+    return kernel->reasons_to_live > 0 || has_moves(kernel) || pending_step(kernel) < STEPS ||
+           ranking_count(&kernel->inbox) > 0;
+}
+
+Time kernel_clock(const Kernel *kernel)
+{
+    return MAX(kernel->now.time, kernel->clock_ahead);
+}
