@@ -111,8 +111,8 @@ void controller_choose(Determiner *determiner)
     GArray *wishes = determiner->controller->wishes;
     for (guint i = 0; i < wishes->len; i++) {
         const Wish *wish = &g_array_index(wishes, Wish, i);
-        if (!grant_wish(determiner, wish))
-            command(determiner, COMMAND_PAIR_REFUSED, *wish, NO_ROUTE, 0);
+        const bool made = grant_wish(determiner, wish);
+        command(determiner, made ? COMMAND_PAIR_MADE : COMMAND_PAIR_REFUSED, *wish, NO_ROUTE, 0);
     }
     g_array_set_size(wishes, 0);
 }

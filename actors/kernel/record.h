@@ -63,6 +63,7 @@ typedef enum {
     COMMAND_MACHINE_FREE,    /* to a determiner: machine */
     COMMAND_MACHINE_STOPPED, /* to a determiner: machine */
     COMMAND_PAIR_REFUSED,    /* to a determiner: the part or the machine was not to be had */
+    COMMAND_PAIR_MADE,       /* to a determiner: each REPORT_PAIR gets this or the refusal */
 } CommandKind;
 
 /* From an external actor to its equipment. In the order of stamp, then actor, then writing. */
