@@ -1,0 +1,54 @@
+/* assemble: joins one part from each input into a composite. */
+#include "flow/inputs.h"
+#include "flow/packer.h"
+
+typedef struct {
+    Inputs inputs;
+    Symbol match;
+} Settings;
+
+static void start(Actor *actor)
+{
+    const Settings *settings = actor->group->settings;
+    packer_start((Packer *)actor, settings->inputs.list.count, 1, settings->match);
+}
+
+static void handle(Actor *actor, const Event *event)
+{
+    const Settings *settings = actor->group->settings;
+    const uint32_t input = event_is_for_inlet(event)
+                               ? inputs_find(&settings->inputs, actor_model(actor), event->from->id)
+                               : NO_INPUT;
+    packer_handle((Packer *)actor, event, input);
+}
+
+static bool wire(Wiring *wiring, Group *group)
+{
+    const Settings *settings = group->settings;
+    wiring_count_places(wiring, group, settings->inputs.list.count);
+    return true;
+}
+
+static const Key keys[] = {
+    {"inputs", KEY_ACTORS, offsetof(Settings, inputs.list), .required = true,
+     .help = "the senders; the composite has one part from each, in this order"},
+    {"match", KEY_NAME, offsetof(Settings, match),
+     .help = "only parts that agree in this attribute go together"},
+    {0},
+};
+
+const ActorType assemble_type = {
+    .name = "assemble",
+    .help = "Joins one part from each input into a composite, which has the id and attributes of "
+            "the first.",
+    .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS,
+    .keys = keys,
+    .settings_size = sizeof(Settings),
+    .wire = wire,
+    .verify = inputs_verify,
+    .state_size = sizeof(Packer),
+    .start = start,
+    .handle = handle,
+    .waits = packer_waits,
+    .stop = packer_stop,
+};

@@ -1,0 +1,50 @@
+/* batch: packs a number of parts into one. */
+#include "flow/packer.h"
+#include "flow/station.h"
+
+typedef struct {
+    int64_t size;
+    Symbol match;
+} Settings;
+
+static void start(Actor *actor)
+{
+    const Settings *settings = actor->group->settings;
+    packer_start((Packer *)actor, 1, settings->size, settings->match);
+}
+
+static void handle(Actor *actor, const Event *event)
+{
+    packer_handle((Packer *)actor, event, 0);
+}
+
+static bool wire(Wiring *wiring, Group *group)
+{
+    const Settings *settings = group->settings;
+    wiring_count_places(wiring, group, settings->size);
+    wiring_count_packing(wiring, settings->size);
+    return true;
+}
+
+static const Key keys[] = {
+    {"size", KEY_COUNT, offsetof(Settings, size), .required = true, .minimum = 1,
+     .help = "how many parts make a batch"},
+    {"match", KEY_NAME, offsetof(Settings, match),
+     .help = "only parts that agree in this attribute go together"},
+    {0},
+};
+
+const ActorType batch_type = {
+    .name = "batch",
+    .help = "Packs a number of parts into one, which has the id and attributes of the first.",
+    .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS,
+    .keys = keys,
+    .settings_size = sizeof(Settings),
+    .wire = wire,
+    .room = one_place,
+    .state_size = sizeof(Packer),
+    .start = start,
+    .handle = handle,
+    .waits = packer_waits,
+    .stop = packer_stop,
+};

@@ -1,0 +1,84 @@
+/* Parts that are ready to leave an actor, in the order in which they became ready. The first is in
+ * the outlet, and the others wait behind it. */
+#ifndef TAKT_DEPARTURES_H
+#define TAKT_DEPARTURES_H
+
+#include "kernel/outlet.h"
+
+/* Linked by Part.next. A zeroed list is empty. */
+typedef struct {
+    Part *first, *last;
+} PartList;
+
+HOT_INLINE void part_list_add(PartList *list, Part *part)
+{
+    part->next = NULL;
+    *(list->first ? &list->last->next : &list->first) = part;
+    list->last = part;
+}
+
+HOT_INLINE Part *part_list_take(PartList *list)
+{
+    Part *part = list->first;
+    list->first = part->next;
+    return part;
+}
+
+/* Whether an event is for inlet_handle. */
+HOT_INLINE bool event_is_for_inlet(const Event *event)
+{
+    return event->kind == EVENT_PART || event->kind == EVENT_OFFER || event->kind == EVENT_PASS;
+}
+
+/* Parts have been packed, unpacked or copied here, so the content changes though none came in. */
+static inline void stay_recount(Actor *actor, int64_t change)
+{
+    tally_change(&actor->tally, actor_now(actor), change);
+    if (actor->observed)
+        stay_note_change(actor);
+}
+
+typedef struct {
+    PartList behind;
+    Outlet outlet;
+} Departures;
+
+HOT_INLINE bool departures_are_empty(const Departures *departures)
+{
+    return departures->outlet.state == OUTLET_EMPTY;
+}
+
+/* True if the part's stay is over at once. */
+HOT_INLINE bool departures_add(Departures *departures, Actor *actor, Part *part)
+{
+    if (departures_are_empty(departures))
+        return outlet_send(&departures->outlet, actor, part);
+    part_list_add(&departures->behind, part);
+    return false;
+}
+
+/* After the outlet has become empty. Returns how many more stays are over. */
+HOT_INLINE uint32_t departures_move_up(Departures *departures, Actor *actor)
+{
+    uint32_t gone = 0;
+    while (departures->behind.first &&
+           outlet_send(&departures->outlet, actor, part_list_take(&departures->behind)))
+        gone++;
+    return gone;
+}
+
+/* For the events of outlet_serve. Returns how many stays are over. */
+HOT_INLINE uint32_t departures_serve(Departures *departures, Actor *actor, const Event *event)
+{
+    if (!outlet_serve(&departures->outlet, actor, event))
+        return 0;
+    return 1 + departures_move_up(departures, actor);
+}
+
+HOT_INLINE void inlet_free_places(Inlet *inlet, Actor *actor, uint32_t places)
+{
+    for (; places > 0; places--)
+        inlet_free_place(inlet, actor);
+}
+
+#endif
