@@ -12,4 +12,10 @@ void results_write_json(const Results *results, FILE *stream);
 /* The same as a tree, which the caller releases. With `actors`, it has only those actors. */
 json_t *results_to_json(const Results *results, const ActorList *actors);
 
+/* The `run` object. */
+json_t *effort_to_json(const Effort *effort, uint64_t seed);
+
+/* As json_string, but it mends broken UTF-8. */
+json_t *json_text(const char *text);
+
 #endif

@@ -60,24 +60,52 @@ TimeUnit text_time_unit(double seconds)
     return (TimeUnit){"s", 1};
 }
 
+static TimeUnit rate_unit(double per_second)
+{
+    if (fabs(per_second) >= 0.25)
+        return (TimeUnit){"s", 1};
+    const bool rare = per_second != 0 && fabs(per_second) * 3600 < 0.5;
+    return rare ? (TimeUnit){"d", 86400} : (TimeUnit){"h", 3600};
+}
+
+/* With as many decimals as two digits of the half-width need. */
+static Brief with_interval(double value, double half_width)
+{
+    enum { MOST_DECIMALS = 6 };
+    if (isnan(half_width))
+        return text_number(value);
+    if (half_width == 0 || half_width >= 10 || fabs(value) >= 1e15)
+        return joined(text_number(half_width >= 10 ? round(value) : value).text, " ± ",
+                      text_number(round(half_width)).text);
+    const int decimals = MIN(1 - (int)floor(log10(half_width)), MOST_DECIMALS);
+    Brief brief;
+    g_snprintf(brief.text, sizeof brief.text, "%.*f ± %.*f", decimals, value, decimals, half_width);
+    return brief;
+}
+
+Brief text_measured(Measure measure, double value, double half_width)
+{
+    if (isnan(value) || measure == MEASURE_COUNT)
+        return with_interval(value, isnan(value) ? NAN : half_width);
+    if (measure == MEASURE_SHARE)
+        return isnan(half_width)
+                   ? text_percent(value)
+                   : joined(with_interval(value * 100, half_width * 100).text, "", "%");
+    const bool is_rate = measure == MEASURE_RATE;
+    const TimeUnit unit = is_rate ? rate_unit(value) : text_time_unit(value);
+    const double scale = is_rate ? unit.seconds : 1 / unit.seconds;
+    return joined(with_interval(value * scale, half_width * scale).text, is_rate ? "/" : " ",
+                  unit.name);
+}
+
 Brief text_duration(double seconds)
 {
-    if (isnan(seconds))
-        return text_number(seconds);
-    const TimeUnit unit = text_time_unit(seconds);
-    return joined(text_number(seconds / unit.seconds).text, " ", unit.name);
+    return text_measured(MEASURE_SECONDS, seconds, NAN);
 }
 
 Brief text_rate(double per_second)
 {
-    if (isnan(per_second))
-        return text_number(per_second);
-    TimeUnit unit = {"h", 3600};
-    if (per_second >= 0.25)
-        unit = (TimeUnit){"s", 1};
-    else if (per_second > 0 && per_second * unit.seconds < 0.5)
-        unit = (TimeUnit){"d", 86400};
-    return joined(text_number(per_second * unit.seconds).text, "/", unit.name);
+    return text_measured(MEASURE_RATE, per_second, NAN);
 }
 
 /* Fills the `count` places from `at` with the last digits of `number`, two at a time. */

@@ -8,7 +8,7 @@
 
 /* A short text by value, so that printf("%s", text_duration(90).text) frees nothing. */
 typedef struct {
-    char text[48];
+    char text[64];
 } Brief;
 
 /* Rounded for reading. NAN gives "-". */
@@ -16,6 +16,10 @@ Brief text_number(double number);    /* 1,234,567 or 3.14 or 0.00271 */
 Brief text_percent(double share);    /* 88.2% */
 Brief text_duration(double seconds); /* 250 ms, 4.5 min, 8 h */
 Brief text_rate(double per_second);  /* 19.6/h */
+
+/* One of the above. With a half-width that is not NAN it is such as 4.5 ± 0.2 min. */
+typedef enum { MEASURE_COUNT, MEASURE_SHARE, MEASURE_SECONDS, MEASURE_RATE } Measure;
+Brief text_measured(Measure measure, double value, double half_width);
 
 typedef struct {
     const char *name;

@@ -87,6 +87,9 @@ struct Results {
     json_t *pacing; /* what a pacer adds to `run`, or NULL */
 };
 
+/* The figures of a label that no part had. */
+PartsResult parts_result_of_none(Datum label);
+
 /* With every figure 0. */
 Results *results_new(const Model *model);
 /* From a final collection. Sets the figures, the time and any deadlock. */

@@ -12,8 +12,8 @@
 typedef struct {
     uint32_t processes; /* as in Scenario */
     uint32_t replication;
-    Time warmup;         /* -1 for none */
-    uint64_t part_limit; /* 0 for the scenario's, as far as memory allows */
+    Time warmup;     /* -1 for none */
+    uint64_t memory; /* the bytes that it may fill with parts; 0 for all that there are */
     HostOptions hosts;
     Pacer *pacer;               /* or NULL; the session starts and finishes it */
     Observer *const *observers; /* ending with NULL; or NULL */
@@ -25,6 +25,9 @@ typedef struct {
 
 /* As the model's file says. */
 SessionOptions session_defaults(const Scenario *scenario);
+
+bool session_is_interrupted(const SessionOptions *options);
+void session_notice(const SessionOptions *options, const char *text);
 
 /* A deadlock and an interruption give results; a fault gives an error. Unless `processes` is 1 it
  * forks, so no other thread may exist. */

@@ -5,6 +5,9 @@
 
 #include "run/session.h"
 
+#define DEFAULT_FIGURE "parts.flow_time.mean"
+enum { DEFAULT_MOST_REPLICATIONS = 10000 };
+
 typedef struct {
     /* The observers follow the first replication. A pacer needs a single run. With replications,
      * `processes` is 1 for threads, a number of workers that each take whole replications, or
@@ -13,8 +16,8 @@ typedef struct {
     uint32_t replications; /* with `precision`, the least */
     uint32_t threads;      /* 0 for one on each core */
 
-    double precision;   /* the half-width to reach, as a share of the mean; 0 for none */
-    const char *figure; /* the path in the JSON that it is for; NULL for parts.flow_time.mean */
+    double precision;           /* the half-width to reach, as a share of the mean; 0 for none */
+    const char *figure;         /* the path in the JSON that it is for; NULL for the default */
     uint32_t most_replications; /* with `precision`; 0 for the default */
 
     /* Called now and then on the caller's thread; `total` may be an estimate. May be NULL. */
@@ -26,5 +29,9 @@ typedef struct {
 StudyOptions study_defaults(const Scenario *scenario);
 
 Results *study_run(const Scenario *scenario, const StudyOptions *options, GError **error);
+
+/* The bounds on the number of replications, where that many are asked for. */
+uint32_t study_least(const StudyOptions *options, uint32_t replications);
+uint32_t study_most(const StudyOptions *options, uint32_t least);
 
 #endif

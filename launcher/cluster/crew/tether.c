@@ -48,7 +48,8 @@ int tether_work(void *socket, Job job, const Assignment *assignment)
     int status = STATUS_ENDED;
     while (true) {
         tether.state = TETHER_WORKING;
-        status = job == JOB_ACTORS ? worker_run_actors(&tether, assignment) : STATUS_FAILED;
+        status = job == JOB_ACTORS ? worker_run_actors(&tether, assignment)
+                                   : worker_run_study(&tether, assignment);
         child_on_crash(NULL, NULL);
         if (tether.state != TETHER_RESTARTING)
             break;
