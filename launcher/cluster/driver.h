@@ -9,8 +9,8 @@ typedef struct {
     void (*stop)(Engine *engine);
     EngineProgress (*advance)(Engine *engine, Time target, GError **error);
     Time (*next_time)(const Engine *engine);
-    bool (*report)(Engine *engine, const Report *report, GError **error);
-    bool (*reset_statistics)(Engine *engine, GError **error);
+    bool (*report)(Engine *engine, const Report *report);
+    void (*reset_statistics)(Engine *engine);
     bool (*collect)(Engine *engine, bool final, Figures *figures, GError **error);
     void (*set_trace)(Engine *engine, unsigned trace);
     void (*health)(Engine *engine, EngineHealth *health);
@@ -22,6 +22,7 @@ struct Engine {
     const Model *model;
     EngineOutput output;
     Time clock, frontier;
+    bool faulted;
     double startup_seconds;
 };
 
@@ -31,7 +32,7 @@ enum { ENGINE_SLICE = 100000 };
 Engine *solo_start(const Scenario *scenario, const EngineOptions *options);
 Engine *cluster_start(const Scenario *scenario, const EngineOptions *options, GError **error);
 
-void engine_explain_fault(const Engine *engine, const Fault *fault, GError **error);
+void engine_explain_fault(Engine *engine, const Fault *fault, GError **error);
 
 /* In seconds, exactly, with the unit. The caller frees it. */
 char *time_describe(Time time);

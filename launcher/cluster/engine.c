@@ -7,8 +7,11 @@
 Engine *engine_start(const Scenario *scenario, const EngineOptions *options, GError **error)
 {
     const gint64 launched = g_get_monotonic_time();
+    EngineOptions settled = *options;
+    if (settled.part_limit == 0)
+        settled.part_limit = scenario->part_limit;
     (void)error;
-    Engine *engine = solo_start(scenario, options);
+    Engine *engine = solo_start(scenario, &settled);
     if (engine)
         engine->startup_seconds = time_seconds(g_get_monotonic_time() - launched);
     return engine;
@@ -23,6 +26,11 @@ void engine_stop(Engine *engine)
 EngineProgress engine_advance(Engine *engine, Time target, GError **error)
 {
     return engine->driver->advance(engine, MIN(target, engine->model->run.until), error);
+}
+
+bool engine_faulted(const Engine *engine)
+{
+    return engine->faulted;
 }
 
 Time engine_clock(const Engine *engine)
@@ -42,20 +50,20 @@ Time engine_next_time(const Engine *engine)
 
 bool engine_report(Engine *engine, const Report *report, GError **error)
 {
-    if (engine->driver->report(engine, report, error))
+    if (engine->driver->report(engine, report))
         return true;
-    if (error && !*error) {
-        g_autofree char *when = time_describe(report->time);
-        g_set_error(error, TAKT_ERROR, STATUS_FAILED,
-                    "a report from %s is for %s, which the run has already passed",
-                    engine->model->actors[report->actor].name, when);
-    }
+    g_autofree char *when = time_describe(report->time);
+    g_set_error(error, TAKT_ERROR, STATUS_FAILED,
+                "a report from %s is for %s, which the run has already passed",
+                engine->model->actors[report->actor].name, when);
     return false;
 }
 
 bool engine_reset_statistics(Engine *engine, GError **error)
 {
-    return engine->driver->reset_statistics(engine, error);
+    (void)error;
+    engine->driver->reset_statistics(engine);
+    return true;
 }
 
 bool engine_collect(Engine *engine, bool final, Figures *figures, GError **error)
@@ -76,8 +84,9 @@ EngineHealth engine_health(Engine *engine)
     return health;
 }
 
-void engine_explain_fault(const Engine *engine, const Fault *fault, GError **error)
+void engine_explain_fault(Engine *engine, const Fault *fault, GError **error)
 {
+    engine->faulted = true;
     g_autofree char *when = time_describe(fault->stamp.time);
     const Model *model = engine->model;
     g_set_error(error, TAKT_ERROR, fault->kind == FAULT_STANDSTILL ? STATUS_STUCK : STATUS_FAILED,

@@ -24,7 +24,8 @@ typedef struct {
     uint32_t processes; /* as in Scenario */
     uint64_t seed;
     uint32_t replication;
-    unsigned trace; /* TRACE_PARTS, TRACE_STATES */
+    unsigned trace;      /* TRACE_PARTS, TRACE_STATES */
+    uint64_t part_limit; /* in each process; 0 for the scenario's */
     HostOptions hosts;
     EngineOutput output;
 } EngineOptions;
@@ -44,6 +45,9 @@ void engine_stop(Engine *engine);
 /* `target` is at least engine_frontier. TIME_NEVER runs until the model has drained. A fault
  * becomes an error that names the actor and the simulated time. */
 EngineProgress engine_advance(Engine *engine, Time target, GError **error);
+
+/* After ENGINE_FAILED: whether an actor stopped the run, rather than a lost worker. */
+bool engine_faulted(const Engine *engine);
 
 /* The global virtual clock. */
 Time engine_clock(const Engine *engine);

@@ -7,7 +7,6 @@ enum { EVENTS_AT_A_TIME = 8192 };
 typedef struct {
     Engine engine;
     Kernel *kernel;
-    Time last_report;
 } Solo;
 
 /* Hands on what the kernel has written. The round of a fault is left out. */
@@ -47,7 +46,7 @@ static EngineProgress advance(Engine *engine, Time target, GError **error)
     };
     KernelStop stop = KERNEL_PAUSED;
     do {
-        grant.alive_until = has_until ? target : MAX(engine->clock, solo->last_report);
+        grant.alive_until = has_until ? target : engine->clock;
         stop = kernel_run(solo->kernel, &grant);
         engine->frontier = engine->clock = MAX(engine->clock, kernel_clock(solo->kernel));
         hand_on(solo, stop == KERNEL_FAILED ? kernel_fault(solo->kernel)->stamp : STAMP_NEVER);
@@ -59,7 +58,7 @@ static EngineProgress advance(Engine *engine, Time target, GError **error)
         engine_explain_fault(engine, kernel_fault(solo->kernel), error);
         return ENGINE_FAILED;
     }
-    const bool goes_on = has_until || kernel_alive(solo->kernel) || solo->last_report > target;
+    const bool goes_on = has_until || kernel_alive(solo->kernel);
     if (!goes_on || target == TIME_NEVER)
         return ENGINE_DRAINED;
     engine->frontier = engine->clock = target;
@@ -71,21 +70,14 @@ static Time next_time(const Engine *engine)
     return kernel_next(((const Solo *)engine)->kernel).time;
 }
 
-static bool report(Engine *engine, const Report *report, GError **error)
+static bool report(Engine *engine, const Report *report)
 {
-    (void)error;
-    Solo *solo = (Solo *)engine;
-    if (!kernel_report(solo->kernel, report))
-        return false;
-    solo->last_report = MAX(solo->last_report, report->time);
-    return true;
+    return kernel_report(((Solo *)engine)->kernel, report);
 }
 
-static bool reset_statistics(Engine *engine, GError **error)
+static void reset_statistics(Engine *engine)
 {
-    (void)error;
     kernel_reset_statistics(((Solo *)engine)->kernel, engine->clock);
-    return true;
 }
 
 static bool collect(Engine *engine, bool final, Figures *figures, GError **error)
@@ -123,7 +115,7 @@ Engine *solo_start(const Scenario *scenario, const EngineOptions *options)
         .replication = options->replication,
         .trace = options->trace,
         .outcomes = options->output.outcomes != NULL,
-        .part_limit = scenario->part_limit,
+        .part_limit = options->part_limit,
     };
     Solo *solo = g_new0(Solo, 1);
     solo->engine = (Engine){.driver = &driver, .model = scenario->model, .output = options->output};
