@@ -83,7 +83,6 @@ static Call say_all(Handshake *handshake, Time now)
         handshake->told = true;
     }
     call.session = handshake->session;
-    call.taken = handshake->last.pairs;
     call.time = handshake->time;
     return call;
 }
@@ -109,7 +108,6 @@ bool handshake_farewell(Handshake *handshake, Call *call)
         .beat = ++handshake->beat,
         .session = handshake->session,
         .sequence = handshake->last.accepted,
-        .taken = handshake->last.pairs,
         .time = handshake->time,
     };
     return handshake->stage != STAGE_PROBING;
@@ -210,7 +208,6 @@ static void hear_changes(Handshake *handshake, const Answer *answer, GArray *new
         hear_source(handshake, answer, news);
     } else if (answer->pairs != handshake->last.pairs) {
         tell(news, REPORT_PAIR);
-        handshake->urgent = true;
     }
     handshake->last = *answer;
     handshake->stage = STAGE_READY;

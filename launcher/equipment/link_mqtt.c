@@ -31,7 +31,7 @@ static char *errand(Courier *courier, void *state)
     while (!trouble && courier_wait(courier, broker_descriptor(broker), SERVE_PERIOD)) {
         Call call;
         if (courier_take(courier, &call))
-            broker_publish(broker, call_to_json(&call, client->role));
+            broker_publish(broker, call_to_json(&call));
         trouble = broker_serve(broker);
         if (broker_subscribed(broker) && !was_subscribed)
             courier_complain(courier, NULL);

@@ -62,7 +62,6 @@ static void send_call(Link *link, const Call *call)
     message.n_machines = call->machines ? call->machines->len : 0;
     message.machines = call->machines ? (void *)call->machines->data : NULL;
     message.more = call->more;
-    message.taken = call->taken;
     message.virtual_time = self->settings->virtual_time;
     message.time = message.virtual_time ? call->time : 0;
     g_autofree uint8_t *bytes = g_malloc(equipment__call__get_packed_size(&message));

@@ -6,7 +6,7 @@
 enum { MILLISECOND = TIME_SECOND / 1000 };
 
 static const char *const kind_names[CALL_KINDS + 1] = {
-    "nothing", "hello", "start", "waiting", "gone", "free", "stopped", "refused", NULL,
+    "nothing", "hello", "start", "waiting", "gone", "free", "stopped", "paired", "refused", NULL,
 };
 
 typedef struct {
@@ -69,7 +69,7 @@ int call_to_registers(const Call *call, const DeviceSettings *device, uint16_t *
         call->kind,    call->part,
         call->source,  (uint32_t)MIN(milliseconds, INT32_MAX),
         call->machine, machine_bits(call->machines),
-        call->more,    call->taken,
+        call->more,    
     };
     const int count = call->session ? call_registers[device->role] / 2 : 1;
     for (int i = 0; i < count && i < (int)G_N_ELEMENTS(values); i++)
@@ -149,7 +149,7 @@ static void add_command(json_t *object, const Call *call)
     }
 }
 
-char *call_to_json(const Call *call, Role role)
+char *call_to_json(const Call *call)
 {
     json_t *object = json_object();
     set_number(object, "beat", call->beat);
@@ -157,10 +157,8 @@ char *call_to_json(const Call *call, Role role)
     json_object_set_new(object, "kind", json_string(kind_names[call->kind]));
     if (call->kind > CALL_HELLO)
         add_command(object, call);
-    if (call->session && role == ROLE_DETERMINER) {
+    if (call->kind > CALL_START)
         set_number(object, "more", call->more);
-        set_number(object, "taken", call->taken);
-    }
     return dump(object);
 }
 

@@ -13,6 +13,7 @@ typedef enum {
     CALL_GONE,
     CALL_FREE,
     CALL_STOPPED,
+    CALL_PAIRED,
     CALL_REFUSED,
     CALL_KINDS
 } CallKind;
@@ -24,7 +25,7 @@ typedef struct {
     uint32_t kind;    /* CallKind */
     uint32_t sequence;
     uint32_t part, source, machine;
-    uint32_t more, taken;
+    uint32_t more;
     Time duration, time;
     Symbol source_name, machine_name; /* or NULL */
     GArray *machines;                 /* uint32_t, or NULL for all; never changed once it is set */
@@ -50,7 +51,7 @@ Call call_from_registers(const uint16_t *registers, const DeviceSettings *device
 void answer_to_registers(const Answer *answer, const DeviceSettings *device, uint16_t *registers);
 
 /* The caller frees the text. */
-char *call_to_json(const Call *call, Role role);
+char *call_to_json(const Call *call);
 /* Returns NULL, or what is wrong, which the caller frees. */
 char *answer_from_json(const char *text, size_t size, Role role, Answer *answer);
 /* The same from the side of a machine. */

@@ -9,7 +9,7 @@
 const char *const role_names[] = {"machine", "source", "determiner", NULL};
 const char *const link_names[] = {"zmq", "modbus", "mqtt", NULL};
 
-const int call_registers[ROLES] = {[ROLE_MACHINE] = 14, [ROLE_SOURCE] = 6, [ROLE_DETERMINER] = 22};
+const int call_registers[ROLES] = {[ROLE_MACHINE] = 14, [ROLE_SOURCE] = 6, [ROLE_DETERMINER] = 20};
 const int answer_registers[ROLES] = {
     [ROLE_MACHINE] = 12, [ROLE_SOURCE] = 8, [ROLE_DETERMINER] = 14};
 

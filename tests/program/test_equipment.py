@@ -1,0 +1,316 @@
+"""Pacing, the guards around --live, peers in virtual time, recordings and recovery."""
+
+import json
+import os
+import re
+import signal
+import socket
+import time
+from pathlib import Path
+
+import pytest
+import rig
+from rig import Plc, wait_for
+from rig_fixtures import bench, line  # noqa: F401
+
+# ruff: noqa: F811
+
+
+def cell(limit=40, **equipment):
+    return {
+        "actors": {
+            "blanks": {
+                "type": "source",
+                "interval": {"exponential": "3 min"},
+                "limit": limit,
+                "to": "boss",
+            },
+            "boss": {"type": "determiner", "machines": "mill"},
+            "mill": {"type": "machine", "count": 2, "process_time": {"uniform": [240, 420]}},
+        },
+        "equipment": {name.replace("_", "-"): device for name, device in equipment.items()},
+    }
+
+
+def virtual(bench, role, *options):
+    address = bench.address(role)
+    bench.peer(role, address, "--quiet", *options)
+    return {"zmq": address, "time": "virtual", "silence": 30}
+
+
+def test_realtime_holds_the_clock_back_and_changes_no_result(run):
+    free = run(cell(5))
+    factor = free.json["time"] / 0.4
+    began = time.monotonic()
+    paced = run(cell(5), "--realtime", f"{factor:.3f}")
+    assert time.monotonic() - began >= 0.39
+    assert (paced.trace, paced.portable_json()) == (free.trace, free.portable_json())
+    late = paced.json["run"]["late_seconds"]
+    assert 0 <= late["min"] <= late["mean"] <= late["max"]
+    assert "late" in paced.stdout
+
+
+def test_only_a_live_run_connects(takt, write, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        write("m.yaml", cell(mill_1={"modbus": address}, mill_2={"mqtt": address}))
+        refusal = takt("run", "m.yaml", status=2).stderr
+        assert f"mill-1 (machine): modbus {address}" in refusal
+        assert f"mill-2 (machine): mqtt {address}" in refusal
+        assert "--live" in refusal
+        takt("run", "m.yaml", "--realtime", status=2)
+        takt("check", "m.yaml")
+        for flags in ([], ["--live"]):
+            takt("run", "m.yaml", "--replications", 2, *flags, status=None)
+            takt("sweep", "m.yaml", "--vary", "actors.blanks.limit=1,2", *flags, status=None)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    assert not list(tmp_path.glob("*.jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("equipment", "cause"),
+    [
+        ({"mil-2": {"zmq": "local"}}, "mill-2"),
+        ({"mill-2": {}}, "has no link"),
+        ({"mill-2": {"zmq": "local", "modbus": "127.0.0.1"}}, "does not go with"),
+        ({"mill-2": {"modbus": "127.0.0.1", "pol": 1}}, "poll"),
+        ({"mill-2": {"modbus": "127.0.0.1:99999"}}, "HOST:PORT"),
+        ({"mill-2": {"modbus": "127.0.0.1", "unit": 0}}, "from 1 to 247"),
+        ({"mill-2": {"modbus": "127.0.0.1", "answer_at": 13}}, "must not overlap"),
+        ({"mill-2": {"modbus": "127.0.0.1", "call_at": 65530}}, "end by 65535"),
+        ({"mill-2": {"modbus": "127.0.0.1", "poll": 6}}, "half of silence"),
+        ({"mill": {"modbus": "127.0.0.1"}}, "would be the same device"),
+        ({"mill": {"mqtt": "127.0.0.1", "topic": "a"}}, "would be the same device"),
+        ({"mill": {"zmq": "local"}, "mill-1": {"zmq": "local"}}, "twice"),
+        ({"mill-2": {"mqtt": "127.0.0.1", "topic": "a/#"}}, "+ or #"),
+        ({"mill-2": {"mqtt": "127.0.0.1", "password": "s3cret"}}, "password_env"),
+        ({"mill-2": {"mqtt": "mqtt://me:s3cret@127.0.0.1"}}, "no user or password"),
+        ({"mill-2": {"mqtt": "127.0.0.1", "password_env": "P"}}, "needs a user"),
+        ({"mill-2": {"zmq": "ipc://@open"}}, "path of a file"),
+        ({"mill-2": {"zmq": "tcp://127.0.0.1"}}, "tcp://127.0.0.1:5600"),
+        ({"blanks": {"zmq": "local", "on_silence": "down"}}, "only for a machine"),
+    ],
+)
+def test_mistakes_have_a_place_and_a_cause(takt, write, equipment, cause):
+    write("m.yaml", cell() | {"equipment": equipment})
+    message = takt("check", "m.yaml", status=2).stderr
+    assert re.search(r"m\.yaml:\d+:\d+: ", message)
+    assert cause in message
+    assert "s3cret" not in message
+
+
+def test_a_socket_file_is_private_and_replaces_nothing(bench, run, write):
+    (bench.sockets / "open").mkdir()
+    (bench.sockets / "open").chmod(0o755)
+    (bench.sockets / "notes").write_text("mine")
+    first = bench.takt("run", write("m.yaml", line(1, {"zmq": bench.address("used")})), "--live")
+    wait_for((bench.sockets / "used").exists)
+    for name, cause in (("open/s", "other users"), ("notes", "in the way"), ("used", "another run")):
+        assert cause in run(line(1, {"zmq": bench.address(name)}), "--live", status=1).stderr
+    assert (bench.sockets / "notes").read_text() == "mine"
+    first.send_signal(signal.SIGINT)
+    first.wait()
+    assert not (bench.sockets / "used").exists()
+
+
+def test_a_virtual_machine_that_keeps_the_models_times_gives_its_results(bench, run, everywhere):
+    simulated = run(cell())
+    live = everywhere(cell(mill_2=virtual(bench, "machine")), "--live")
+    assert sorted(live.trace.splitlines()) == sorted(simulated.trace.splitlines())
+    mill = live.json["run"]["equipment"]["mill-2"]
+    assert mill["cycles"] == len(simulated.events("_C2", "mill-2")) > 10
+    assert mill["measured"] == mill["model"]
+
+
+def test_a_second_file_overlays_the_model_and_cycle_times_are_compared(bench, run, write):
+    write("plant.yaml", {"equipment": {"mill": virtual(bench, "machine", "--time", 90)}})
+    model = line(4, {}, "1 min")
+    del model["equipment"]
+    result = run(model, "--equipment", "plant.yaml", "--live")
+    assert [when for when, _ in result.events("finish")] == [90, 180, 270, 360]
+    assert "mill over zmq: 4 cycles of 1.5 min" in result.stdout
+    assert "the model has 1 min (+50.0%)" in result.stdout
+
+
+def test_three_kinds_of_virtual_peer_together(bench, run, everywhere):
+    model = cell(
+        blanks=virtual(bench, "source", "--time", 100, "--parts", 6),
+        boss=virtual(bench, "determiner"),
+        mill_2=virtual(bench, "machine", "--time", 150),
+    )
+    model["actors"]["mill"]["process_time"] = 150
+    result = everywhere(model, "--live")
+    # A machine is always free, and the controller's answer comes a microsecond after the question.
+    ends = [when for when, _ in result.events("finish")]
+    assert ends == pytest.approx([100 * part + 150.000001 for part in range(1, 7)], abs=1e-9)
+
+
+def test_a_controller_learns_of_routes_refusals_and_stops(bench, run):
+    model = cell(60, boss=virtual(bench, "determiner"))
+    model["actors"]["blanks"] |= {
+        "attributes": {"colour": {"sequence": ["red", "blue"]}, "patience": "20 min"},
+        "route": [{"machine": "mill"}, {"machine": "paint"}],
+    }
+    model["actors"]["boss"]["machines"] = ["mill", "red", "paint"]
+    model["actors"]["mill"]["failures"] = {"between": 900, "repair": 300, "counts": "calendar"}
+    model["actors"]["red"] = {"type": "machine", "process_time": 1}
+    model["actors"]["paint"] = {"type": "machine", "process_time": 60}
+    result = run(model, "--live")
+    parts = result.json["parts"]
+    assert parts["finished"] + parts["dropped"] == 60
+    assert len(result.events("_C2", "paint")) == parts["finished"] > 0
+    assert result.events("_C2", "red") == []
+
+
+def test_a_peer_that_promises_nothing_does_not_hang_the_run(bench, run):
+    def endless(plc, part):
+        plc.accept(part)
+        yield 3600
+
+    device = bench.device("zmq", Plc(endless))
+    result = run(line(1, device.settings | {"time": "virtual"}), "--live", status=3)
+    assert "blanks:1" in result.stderr
+
+
+@pytest.fixture
+def recorded(bench, run):
+    model = cell(10, mill_2=virtual(bench, "machine", "--time", 200))
+    return model, run(model, "--live", "--record", "r.jsonl"), bench.folder / "r.jsonl"
+
+
+def test_a_replay_needs_the_same_actors_and_seed_but_not_the_same_wiring(recorded, run, everywhere):
+    model, live, _ = recorded
+    rewired = model | {"equipment": {"mill-2": {"modbus": "127.0.0.1:1"}}}
+    replayed = everywhere(rewired, "--replay", "r.jsonl")
+    assert (replayed.trace, replayed.portable_json()) == (live.trace, live.portable_json())
+    for flags, cause in (
+        (["--seed", 9], "add --seed 1"),
+        (["--set", "actors.blanks.limit=11"], "another model"),
+        (["--set", "equipment.mill-1.zmq=local"], "other actors were real"),
+        (["--live"], "leave out --live"),
+    ):
+        assert cause in run(model, "--replay", "r.jsonl", *flags, status=2).stderr
+
+
+def test_a_recording_replaces_nothing_and_is_not_replaced(recorded, takt, tmp_path):
+    path = recorded[2]
+    files = {name: (tmp_path / name).read_bytes() for name in (path.name, "model.yaml")}
+    for flags in (
+        ["--live", "--record", path.name],
+        ["--live", "--record", "model.yaml"],
+        ["--live", "--record", "new", "--trace", "new"],
+        ["--replay", path.name, "--trace", path.name],
+    ):
+        takt("run", "model.yaml", *flags, status=2)
+    assert files == {name: (tmp_path / name).read_bytes() for name in files}
+    takt("run", "model.yaml", "--live")
+    takt("run", "model.yaml", "--live")
+    assert len(list(tmp_path.glob("model-*.recording.jsonl"))) == 2
+
+
+def test_a_recording_as_an_editor_or_a_crash_leaves_it(recorded, run):
+    model, live, path = recorded
+    whole = path.read_bytes()
+    path.write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n") + b"\r\n")
+    assert run(model, "--replay", path).trace == live.trace
+    for size in (len(whole) // 2, len(whole) - 40):
+        path.write_bytes(whole[:size] + bytes(100))
+        part = run(model, "--replay", path)
+        assert part.events("finish")
+        assert live.trace.startswith(part.trace)
+        assert "breaks off" in part.stdout
+    for damaged, cause in (
+        (whole.replace(b'"done"', b'"done', 1), "not a JSON object"),
+        (whole.replace(b'"version":1', b'"version":2'), "newer takt"),
+        (whole + whole, "after its end"),
+        (b"", "not a recording"),
+    ):
+        path.write_bytes(damaged)
+        assert re.search(rf"r\.jsonl:\d+:1: .*{cause}", run(model, "--replay", path, status=2).stderr)
+    path.write_bytes(re.sub(rb'("done".*blanks:)', rb"\g<1>9", whole, count=1))
+    assert "does not have that part" in run(model, "--replay", path, status=1).stderr
+
+
+def test_the_recording_of_this_release_still_replays(run, root):
+    folder = root / "tests/fuzz/seeds/recording"
+    result = run(folder.parent.parent / "recorded.yaml", "--replay", folder / "version-1.jsonl")
+    assert result.events("finish") == [(3.000001, "blanks:1"), (5.000002, "blanks:2")]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_that_was_cut_short_replays_as_far_as_it_came(bench, run, write, ending):
+    plc = Plc()
+    model = line(1000, bench.device("zmq", plc).settings)
+    flags = ["--live", "--record", "r.jsonl", "--trace", "live.csv"]
+    takt = bench.takt("run", write("m.yaml", model), *flags)
+    wait_for(lambda: len(plc.started) >= 5)
+    takt.send_signal(ending)
+    takt.wait()
+    replayed = run(model, "--replay", "r.jsonl")
+    assert replayed.json["end"] == "interrupted"
+    assert len(plc.started) <= len(replayed.events("enter", "mill")) <= len(plc.started) + 1
+    if ending == signal.SIGINT:
+        assert replayed.trace == (bench.folder / "live.csv").read_text()
+
+
+def descendants(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for path in lists for child in path.read_text().split()]
+    return [each for child in children for each in descendants(child) or [child]]
+
+
+def test_recovery_commands_no_equipment_again(bench, run, write):
+    allowed = [0]
+
+    def cycle(plc, part):
+        plc.accept(part)
+        while part > allowed[0]:
+            yield 0.005
+        plc.finish()
+
+    plc = Plc(cycle)
+    device = bench.device("zmq", plc)
+    model = line(9, device.settings)
+    flags = ["--live", "--record", "r.jsonl", "--trace", "live.csv", "--json", "-"]
+    takt = bench.takt("run", write("m.yaml", model), *flags, "--processes", "each")
+    # Each worker in turn, the machine's own among them, dies while the machine has a part.
+    for turn, part in enumerate((3, 6)):
+        allowed[0] = part - 1
+        wait_for(lambda: len(plc.started) == part)  # noqa: B023
+        os.kill(min(descendants(takt.pid)), signal.SIGKILL)
+        if turn:
+            time.sleep(0.3)
+    allowed[0] = 9
+    output, message = takt.communicate()
+    assert takt.returncode == 0, message
+    assert json.loads(output)["run"]["recoveries"] == 2
+    assert plc.started == list(range(1, 10))
+    assert {call["sequence"] for call in device.calls if call["kind"] == 2} == set(plc.started)
+    assert run(model, "--replay", "r.jsonl").trace == (bench.folder / "live.csv").read_text()
+
+
+@pytest.mark.parametrize("link", ["modbus", "mqtt"])
+def test_the_emulator_plays_the_example(bench, takt, binary, root, link):
+    if link == "modbus":
+        changes = ["--set", f"equipment.mill-2.modbus=127.0.0.1:{rig.free_port()}"]
+    else:
+        changes = ["--set", f"equipment.mill.mqtt=127.0.0.1:{bench.broker().port}"]
+    model = [root / f"configs/equipment/{link}.yaml", *changes]
+    command = [binary, "run", *model, "--live", "--realtime", 6000, "--json", "-"]
+    done = takt("emulate", *model, "--fail-every", 1, "--repair", "10 ms", "--", *command)
+    results = json.loads(done.stdout)
+    mill = results["run"]["equipment"]["mill-2"]
+    assert results["parts"]["finished"] == 10
+    assert done.stderr.count("mill-2 starts") == mill["cycles"] == mill["breakdowns"] > 0
+
+
+def test_one_emulated_server_for_several_machines(takt, write, binary):
+    address = f"127.0.0.1:{rig.free_port()}"
+    other = {"unit": 9, "word_order": "low_first", "answer_in": "input", "answer_at": 0}
+    write("m.yaml", cell(6, mill_1={"modbus": address}, mill_2={"modbus": address, **other}))
+    command = [binary, "run", "m.yaml", "--live", "--realtime", 6000]
+    log = takt("emulate", "m.yaml", "--", *command).stderr
+    assert sorted(re.findall(r"starts part (\d)", log)) == list("123456")
+    takt("emulate", "m.yaml", "--", "sh", "-c", "exit 7", status=7)
