@@ -1,5 +1,6 @@
 #include "equipment/courier.h"
 
+#include "cluster/crew/control.h"
 #include "error.h"
 
 #include <errno.h>
@@ -204,6 +205,6 @@ Link *courier_start(Errand errand, void *state, GDestroyNotify free_state, GErro
         g_atomic_rc_box_release_full(courier, clear);
         return NULL;
     }
-    courier->thread = g_thread_new("link", run, g_atomic_rc_box_acquire(courier));
+    courier->thread = thread_new_deaf("link", run, g_atomic_rc_box_acquire(courier));
     return &courier->link;
 }

@@ -2,6 +2,8 @@
  * answer reaches the pacing loop with nothing in between. */
 #include "equipment/link.h"
 
+#include "cluster/crew/control.h"
+#include "cluster/guard.h"
 #include "equipment.pb-c.h"
 #include "error.h"
 
@@ -17,7 +19,7 @@ enum {
     PROTOCOL_VERSION = 1,
     MESSAGE_LIMIT = 1024,
     PEER_ID_LIMIT = 255,
-    FRAMES_AT_A_TIME = 256,
+    MESSAGES_AT_A_TIME = 256,
     CALLS_IN_TRANSIT = 64,
     LINGER_MS = 100,
     /* A peer keeps its place against a newcomer until it has been quiet for this long. */
@@ -26,13 +28,14 @@ enum {
 
 typedef struct {
     uint8_t bytes[PEER_ID_LIMIT];
-    int size; /* 0 for nobody */
+    size_t size; /* 0 for nobody */
 } PeerId;
 
 typedef struct {
     Link link;
     const DeviceSettings *settings;
     void *context, *router;
+    Guard *guard;
     const char *path; /* of the socket file, once it is ours */
     PeerId peer;
     Time heard_at;
@@ -40,6 +43,7 @@ typedef struct {
 } ZmqLink;
 
 static const char no_peer[] = "no peer is connected";
+static const char malformed[] = "the peer sends something other than an Answer in one frame";
 
 static void send_call(Link *link, const Call *call)
 {
@@ -66,9 +70,8 @@ static void send_call(Link *link, const Call *call)
     message.time = message.virtual_time ? call->time : 0;
     g_autofree uint8_t *bytes = g_malloc(equipment__call__get_packed_size(&message));
     const size_t size = equipment__call__pack(&message, bytes);
-    if (zmq_send(self->router, self->peer.bytes, self->peer.size, ZMQ_SNDMORE | ZMQ_DONTWAIT) >=
-        0) {
-        zmq_send(self->router, bytes, size, ZMQ_DONTWAIT);
+    if (socket_send(self->router, self->peer.bytes, self->peer.size, ZMQ_SNDMORE | ZMQ_DONTWAIT)) {
+        socket_send(self->router, bytes, size, ZMQ_DONTWAIT);
     } else if (errno == EHOSTUNREACH) {
         self->peer.size = 0;
         self->trouble = no_peer;
@@ -76,13 +79,11 @@ static void send_call(Link *link, const Call *call)
 }
 
 /* Returns what is wrong, or NULL. */
-static const char *decode(const uint8_t *bytes, int size, Answer *answer)
+static const char *decode(zmq_msg_t *frame, Answer *answer)
 {
-    Equipment__Answer *message = size >= 0 && size <= MESSAGE_LIMIT
-                                     ? equipment__answer__unpack(NULL, (size_t)size, bytes)
-                                     : NULL;
+    Equipment__Answer *message = equipment__answer__unpack(NULL, zmq_msg_size(frame), zmq_msg_data(frame));
     if (!message)
-        return "the peer sends something other than an Answer in one frame";
+        return malformed;
     *answer = (Answer){
         .beat = message->beat,
         .session = message->session,
@@ -103,19 +104,12 @@ static const char *decode(const uint8_t *bytes, int size, Answer *answer)
     return known ? NULL : "the peer's answer does not say version 1";
 }
 
-static bool has_more(void *socket)
-{
-    int more = 0;
-    size_t size = sizeof more;
-    return zmq_getsockopt(socket, ZMQ_RCVMORE, &more, &size) == 0 && more;
-}
-
 /* Calls go to one peer only: two that shared them could each start the same part. */
 static bool admit(ZmqLink *self, const PeerId *sender)
 {
     const Time now = g_get_monotonic_time();
     const bool same = sender->size == self->peer.size &&
-                      memcmp(sender->bytes, self->peer.bytes, (size_t)sender->size) == 0;
+                      memcmp(sender->bytes, self->peer.bytes, sender->size) == 0;
     if (!same && self->peer.size > 0 && now - self->heard_at < TENURE)
         return false;
     self->peer = *sender;
@@ -123,23 +117,31 @@ static bool admit(ZmqLink *self, const PeerId *sender)
     return true;
 }
 
+/* The rest of a message, of which `frame` is the sender's id. */
+static bool receive_from(ZmqLink *self, zmq_msg_t *frame, Answer *answer)
+{
+    PeerId sender = {.size = MIN(zmq_msg_size(frame), PEER_ID_LIMIT)};
+    memcpy(sender.bytes, zmq_msg_data(frame), sender.size);
+    int frames = 0;
+    while (zmq_msg_more(frame) && socket_receive(self->router, frame))
+        frames++;
+    self->trouble = frames == 1 ? decode(frame, answer) : malformed;
+    return !self->trouble && admit(self, &sender);
+}
+
 static bool receive(Link *link, Answer *answer)
 {
     ZmqLink *self = (ZmqLink *)link;
-    for (int frame = 0; frame < FRAMES_AT_A_TIME; frame++) {
-        PeerId sender;
-        uint8_t bytes[MESSAGE_LIMIT];
-        sender.size = zmq_recv(self->router, sender.bytes, sizeof sender.bytes, ZMQ_DONTWAIT);
-        if (sender.size < 0)
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    bool received = false;
+    for (int i = 0; i < MESSAGES_AT_A_TIME && !received; i++) {
+        if (zmq_msg_recv(&frame, self->router, ZMQ_DONTWAIT) < 0)
             break;
-        int size = zmq_recv(self->router, bytes, sizeof bytes, ZMQ_DONTWAIT);
-        for (; has_more(self->router); size = -1)
-            zmq_recv(self->router, bytes, 0, ZMQ_DONTWAIT);
-        self->trouble = decode(bytes, size, answer);
-        if (!self->trouble && admit(self, &sender))
-            return true;
+        received = receive_from(self, &frame, answer);
     }
-    return false;
+    zmq_msg_close(&frame);
+    return received;
 }
 
 static char *trouble(Link *link)
@@ -153,8 +155,8 @@ static void close_link(Link *link)
     if (self->path)
         unlink(self->path);
     zmq_close(self->router);
-    while (zmq_ctx_term(self->context) != 0 && errno == EINTR)
-        continue;
+    context_close(self->context);
+    g_clear_pointer(&self->guard, guard_free);
     g_free(self);
 }
 
@@ -186,19 +188,28 @@ static const char *prepare_path(const char *path)
     return is_listening(&address) ? "another run is using it" : NULL;
 }
 
-static bool bind_router(ZmqLink *self, GError **error)
+static bool listen_on_file(ZmqLink *self, GError **error)
 {
-    const DeviceSettings *settings = self->settings;
-    const char *path = settings->host ? NULL : settings->address + strlen("ipc://");
-    const char *obstacle = path ? prepare_path(path) : "TCP needs keys";
-    if (!obstacle && zmq_bind(self->router, settings->address) != 0)
+    const char *address = self->settings->address;
+    const char *path = address + strlen("ipc://");
+    const char *obstacle = prepare_path(path);
+    if (!obstacle && zmq_bind(self->router, address) != 0)
         obstacle = zmq_strerror(errno);
     if (obstacle)
-        g_set_error(error, TAKT_ERROR, STATUS_FAILED, "cannot wait for a peer at %s: %s",
-                    settings->address, obstacle);
+        g_set_error(error, TAKT_ERROR, STATUS_FAILED, "cannot listen on %s: %s", address, obstacle);
     else
         self->path = path;
     return !obstacle;
+}
+
+static bool listen_on_tcp(ZmqLink *self, GError **error)
+{
+    Keyring *keyring = keyring_open(self->settings->keys, error);
+    if (!keyring)
+        return false;
+    self->guard = guard_new(self->context, keyring);
+    g_autofree char *bound = guard_listen(self->guard, self->router, self->settings->address, error);
+    return bound != NULL;
 }
 
 Link *zmq_link_open(const DeviceSettings *settings, GError **error)
@@ -207,13 +218,13 @@ Link *zmq_link_open(const DeviceSettings *settings, GError **error)
     ZmqLink *self = g_new(ZmqLink, 1);
     *self = (ZmqLink){{&table, -1}, settings, zmq_ctx_new(), .trouble = no_peer};
     self->router = zmq_socket(self->context, ZMQ_ROUTER);
-    const int64_t largest = MESSAGE_LIMIT;
-    zmq_setsockopt(self->router, ZMQ_MAXMSGSIZE, &largest, sizeof largest);
-    zmq_setsockopt(self->router, ZMQ_ROUTER_MANDATORY, &(int){1}, sizeof(int));
-    zmq_setsockopt(self->router, ZMQ_SNDHWM, &(int){CALLS_IN_TRANSIT}, sizeof(int));
-    zmq_setsockopt(self->router, ZMQ_LINGER, &(int){LINGER_MS}, sizeof(int));
+    socket_face_network(self->router);
+    zmq_setsockopt(self->router, ZMQ_MAXMSGSIZE, &(int64_t){MESSAGE_LIMIT}, sizeof(int64_t));
+    socket_set(self->router, ZMQ_ROUTER_MANDATORY, 1);
+    socket_set(self->router, ZMQ_SNDHWM, CALLS_IN_TRANSIT);
+    socket_set(self->router, ZMQ_LINGER, LINGER_MS);
     zmq_getsockopt(self->router, ZMQ_FD, &self->link.descriptor, &(size_t){sizeof(int)});
-    if (bind_router(self, error))
+    if (settings->host ? listen_on_tcp(self, error) : listen_on_file(self, error))
         return &self->link;
     close_link(&self->link);
     return NULL;

@@ -69,7 +69,7 @@ int call_to_registers(const Call *call, const DeviceSettings *device, uint16_t *
         call->kind,    call->part,
         call->source,  (uint32_t)MIN(milliseconds, INT32_MAX),
         call->machine, machine_bits(call->machines),
-        call->more,    
+        call->more,
     };
     const int count = call->session ? call_registers[device->role] / 2 : 1;
     for (int i = 0; i < count && i < (int)G_N_ELEMENTS(values); i++)

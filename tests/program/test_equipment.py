@@ -115,6 +115,31 @@ def test_a_socket_file_is_private_and_replaces_nothing(bench, run, write):
     assert not (bench.sockets / "used").exists()
 
 
+def test_tcp_admits_known_keys_only(bench, takt, run):
+    for folder in ("ours", "theirs"):
+        takt("keys", "mill", "--keys", folder)
+    ours, theirs = (bench.folder / folder / "mill.key" for folder in ("ours", "theirs"))
+    # The stranger knows takt's public key, which is no secret.
+    server_key = re.search("^coordinator.*", ours.read_text(), re.M)[0]
+    theirs.write_text(re.sub("^coordinator.*", lambda _: server_key, theirs.read_text(), flags=re.M))
+    address = f"tcp://127.0.0.1:{rig.free_port()}"
+    stranger = bench.peer("machine", address, "--key", theirs)
+    settings = {"zmq": address, "keys": "ours"}
+    refused = run(line(2, settings | {"silence": 1.5}), "--live", status=1)
+    assert "no peer is connected" in refused.stderr
+    bench.peer("machine", address, "--key", ours)
+    assert run(line(2, settings), "--live").json["parts"]["finished"] == 2
+    stranger.kill()
+    assert stranger.communicate() == ("", "")
+
+
+def test_of_two_peers_only_one_is_commanded(bench, run):
+    plcs = [Plc(), Plc()]
+    settings = [bench.device("zmq", plc).settings for plc in plcs]
+    run(line(10, settings[0]), "--live")
+    assert sorted(plc.started for plc in plcs) == [[], list(range(1, 11))]
+
+
 def test_a_virtual_machine_that_keeps_the_models_times_gives_its_results(bench, run, everywhere):
     simulated = run(cell())
     live = everywhere(cell(mill_2=virtual(bench, "machine")), "--live")

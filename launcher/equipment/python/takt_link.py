@@ -1,6 +1,7 @@
 """A peer's connection to takt: the options that name it, and messages in and out."""
 
 import argparse
+import configparser
 import contextlib
 import math
 import os
@@ -20,7 +21,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME|ENDPOINT",
         help="the actor's name if the model says `zmq: local`, else its ipc:// or tcp:// address",
     )
-    parser.add_argument("--keys", type=Path, help="the folder of keys for tcp://")
+    parser.add_argument("--key", type=Path, help="for tcp://, a file that `takt keys NAME` made")
 
 
 def local_endpoint(name: str) -> str:
@@ -36,7 +37,22 @@ class Link:
         self.socket.setsockopt(zmq.LINGER, 0)
         self.socket.setsockopt(zmq.RECONNECT_IVL, 20)
         self.socket.setsockopt(zmq.HEARTBEAT_IVL, 1000)
+        if endpoint.startswith("tcp://"):
+            self.present_key(options.key)
         self.socket.connect(endpoint)
+
+    def present_key(self, path: Path | None) -> None:
+        file = configparser.ConfigParser(interpolation=None)
+        # The parser's own message would quote the file.
+        with contextlib.suppress(configparser.Error):
+            file.read(path or [], encoding="utf-8-sig")
+        if not file.has_section("takt-key"):
+            raise SystemExit("tcp:// needs --key with a file that `takt keys NAME` made")
+        key = file["takt-key"]
+        self.socket.setsockopt(zmq.IPV6, 1)
+        self.socket.setsockopt_string(zmq.CURVE_PUBLICKEY, key["public"])
+        self.socket.setsockopt_string(zmq.CURVE_SECRETKEY, key["secret"])
+        self.socket.setsockopt_string(zmq.CURVE_SERVERKEY, key["coordinator"])
 
     def send(self, answer: Answer) -> None:
         """An answer that cannot go now is dropped: the next one says all that it did."""
