@@ -177,6 +177,7 @@ void device_command(Device *device, const Command *command, double factor)
         [COMMAND_PART_GONE] = {CALL_GONE, true, false},
         [COMMAND_MACHINE_FREE] = {CALL_FREE, false, true},
         [COMMAND_MACHINE_STOPPED] = {CALL_STOPPED, false, true},
+        [COMMAND_PAIR_MADE] = {CALL_PAIRED, true, true},
         [COMMAND_PAIR_REFUSED] = {CALL_REFUSED, true, true},
     };
     const ActorInfo *actors = device->model->actors;

@@ -81,7 +81,8 @@ static void send_call(Link *link, const Call *call)
 /* Returns what is wrong, or NULL. */
 static const char *decode(zmq_msg_t *frame, Answer *answer)
 {
-    Equipment__Answer *message = equipment__answer__unpack(NULL, zmq_msg_size(frame), zmq_msg_data(frame));
+    Equipment__Answer *message =
+        equipment__answer__unpack(NULL, zmq_msg_size(frame), zmq_msg_data(frame));
     if (!message)
         return malformed;
     *answer = (Answer){
@@ -208,7 +209,8 @@ static bool listen_on_tcp(ZmqLink *self, GError **error)
     if (!keyring)
         return false;
     self->guard = guard_new(self->context, keyring);
-    g_autofree char *bound = guard_listen(self->guard, self->router, self->settings->address, error);
+    g_autofree char *bound =
+        guard_listen(self->guard, self->router, self->settings->address, error);
     return bound != NULL;
 }
 

@@ -1,8 +1,8 @@
 /* Holds the virtual clock to the wall clock, and to the promises of peers in virtual time. */
-#include "equipment/course.h"
 #include "equipment/device.h"
 #include "equipment/pacers.h"
 #include "equipment/recording.h"
+#include "equipment/timeline.h"
 #include "error.h"
 #include "report/text.h"
 
@@ -19,7 +19,7 @@ typedef struct {
     const Scenario *scenario;
     PacingOptions options;
     uint64_t seed;
-    Course course;
+    Timeline timeline;
 
     double factor; /* 0 if the wall clock has no say */
     Time origin;   /* the wall time of time 0; 0 until every device has been greeted */
@@ -92,7 +92,7 @@ static bool start(Pacer *pacer, GError **error)
  * that alone. */
 static bool take_start(Live *live, const Command *start)
 {
-    if (start->stamp.time > live->course.reached && ledger_start(live->course.ledger, start))
+    if (start->stamp.time > live->timeline.reached && ledger_start(live->timeline.ledger, start))
         return recorder_start(live->recorder, start, &live->error);
     const ActorInfo *actors = live->scenario->model->actors;
     g_set_error(&live->error, TAKT_ERROR, STATUS_FAILED,
@@ -106,8 +106,9 @@ static void take_commands(Pacer *pacer, const Command *commands, size_t count)
     Live *live = (Live *)pacer;
     for (const Command *command = commands; command < commands + count && !live->error; command++)
         if (command->kind != COMMAND_START || take_start(live, command))
-            device_command(live->devices->pdata[ledger_place(live->course.ledger, command->actor)],
-                           command, live->factor);
+            device_command(
+                live->devices->pdata[ledger_place(live->timeline.ledger, command->actor)], command,
+                live->factor);
 }
 
 /* How far the peers in virtual time let the run go. Any instant may bring them a command, to which
@@ -116,13 +117,13 @@ static Time virtual_bound(const Live *live, const Engine *engine)
 {
     if (!live->has_virtual)
         return TIME_NEVER;
-    Time bound = course_next_time(&live->course, engine);
+    Time bound = timeline_next_time(&live->timeline, engine);
     for (guint i = 0; i < live->devices->len; i++) {
         const Handshake *handshake = handshake_at(live, i);
         if (!handshake->settings->virtual_time)
             continue;
         if (handshake->expecting)
-            return live->course.reached;
+            return live->timeline.reached;
         if (handshake_promise(handshake) != TIME_NEVER)
             bound = MIN(bound, handshake_promise(handshake) - 1);
     }
@@ -136,8 +137,8 @@ static bool grant_promises(Live *live)
     for (guint i = 0; i < live->devices->len; i++) {
         Handshake *handshake = handshake_at(live, i);
         if (handshake->settings->virtual_time && !handshake->expecting &&
-            handshake_promise(handshake) == live->course.reached + 1) {
-            handshake_grant(handshake, live->course.reached + 1);
+            handshake_promise(handshake) == live->timeline.reached + 1) {
+            handshake_grant(handshake, live->timeline.reached + 1);
             granted = true;
         }
     }
@@ -146,7 +147,7 @@ static bool grant_promises(Live *live)
 
 static Time time_of_arrival(const Live *live, const Engine *engine, const Handshake *from, Time now)
 {
-    const Time earliest = MAX(live->course.granted + 1, live->last_report);
+    const Time earliest = MAX(live->timeline.granted + 1, live->last_report);
     if (from->settings->virtual_time)
         return earliest;
     /* No later than a peer in virtual time may yet report, so that reports stay in order. */
@@ -165,7 +166,7 @@ static bool listen_to_devices(Live *live, const Engine *engine, Time now, GError
                 time_of_arrival(live, engine, handshake_at(live, i), now);
             if (!recorder_report(live->recorder, report, sound ? error : NULL))
                 return false;
-            g_array_append_val(live->course.reports, *report);
+            g_array_append_val(live->timeline.reports, *report);
         }
         if (!sound)
             return false;
@@ -176,7 +177,7 @@ static bool listen_to_devices(Live *live, const Engine *engine, Time now, GError
 /* A peer in virtual time hears of an instant only when it is over, however slowly it runs. */
 static void speak_to_devices(Live *live, Time now)
 {
-    const bool under_way = live->course.granted > live->course.reached;
+    const bool under_way = live->timeline.granted > live->timeline.reached;
     for (guint i = 0; i < live->devices->len; i++)
         if (!under_way || !handshake_at(live, i)->settings->virtual_time)
             device_speak(live->devices->pdata[i], now);
@@ -205,9 +206,9 @@ static bool sleep_until(const Live *live, Time wake_at)
 
 static EngineProgress run_to(Live *live, Engine *engine, Time target, GError **error)
 {
-    const Time first = course_next_time(&live->course, engine);
-    const bool resumed = live->course.granted > live->course.reached;
-    const EngineProgress progress = course_advance(&live->course, engine, target, error);
+    const Time first = timeline_next_time(&live->timeline, engine);
+    const bool resumed = live->timeline.granted > live->timeline.reached;
+    const EngineProgress progress = timeline_advance(&live->timeline, engine, target, error);
     if (progress != ENGINE_FAILED && live->error) {
         g_propagate_error(error, g_steal_pointer(&live->error));
         return ENGINE_FAILED;
@@ -228,7 +229,7 @@ static EngineProgress fail_to_go_on(const Live *live, GError **error)
     g_set_error(error, TAKT_ERROR, STATUS_STUCK,
                 "time stands still at %s: the model waits for its peers, and none promises "
                 "anything\n%s",
-                text_duration(time_seconds(live->course.reached)).text, g_strchomp(text->str));
+                text_duration(time_seconds(live->timeline.reached)).text, g_strchomp(text->str));
     return ENGINE_FAILED;
 }
 
@@ -240,20 +241,20 @@ typedef struct {
 
 static Plan plan_step(Live *live, const Engine *engine, Time target, Time now, Time pause_at)
 {
-    const Course *course = &live->course;
-    if (course->granted > course->reached)
-        return (Plan){true, MIN(course->granted, target)};
+    const Timeline *timeline = &live->timeline;
+    if (timeline->granted > timeline->reached)
+        return (Plan){true, MIN(timeline->granted, target)};
     if (!live->origin)
         return (Plan){false, pause_at};
     const Time bound = MIN(virtual_bound(live, engine), target);
-    if (bound <= course->reached)
+    if (bound <= timeline->reached)
         return (Plan){false, grant_promises(live) ? now : pause_at};
     if (live->factor == 0)
         return (Plan){true, bound};
     /* A report may be stamped a microsecond ahead of the wall clock, and need not wait for it. */
     const Time allowed = MIN(MAX(simulated(live, now), live->last_report), bound);
-    const Time next = MIN(course_next_time(course, engine), bound);
-    if (next <= allowed || (now >= pause_at && allowed > course->reached))
+    const Time next = MIN(timeline_next_time(timeline, engine), bound);
+    if (next <= allowed || (now >= pause_at && allowed > timeline->reached))
         return (Plan){true, allowed};
     return (Plan){false, MIN(wall_time_of(live, next), pause_at)};
 }
@@ -262,14 +263,14 @@ static Plan plan_step(Live *live, const Engine *engine, Time target, Time now, T
 static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, bool hurry, GError **error)
 {
     Live *live = (Live *)pacer;
-    if (hurry || target <= live->course.reached)
+    if (hurry || target <= live->timeline.reached)
         return run_to(live, engine, target, error);
-    const Time pause_at = g_get_monotonic_time() + COURSE_SLICE;
+    const Time pause_at = g_get_monotonic_time() + TIMELINE_SLICE;
     for (Time now = 0; now < pause_at;) {
         now = g_get_monotonic_time();
         speak_to_devices(live, now);
         if (!listen_to_devices(live, engine, now, error) ||
-            (live->recorder && !recorder_tick(live->recorder, live->course.reached, now, error)))
+            (live->recorder && !recorder_tick(live->recorder, live->timeline.reached, now, error)))
             return ENGINE_FAILED;
         if (!live->origin && all_greeted(live))
             live->origin = now;
@@ -294,7 +295,7 @@ static bool finish(Pacer *pacer, GError **error)
     g_ptr_array_set_size(live->devices, 0);
     if (!live->recorder)
         return true;
-    const Time last = live->drained ? TIME_NEVER : live->course.granted;
+    const Time last = live->drained ? TIME_NEVER : live->timeline.granted;
     return recorder_close(g_steal_pointer(&live->recorder), last, error);
 }
 
@@ -307,7 +308,7 @@ static void describe(const Pacer *pacer, json_t *run)
     }
     if (live->recording) {
         json_object_set_new(run, "recording", json_string(live->recording));
-        json_object_set_new(run, "equipment", ledger_describe(live->course.ledger));
+        json_object_set_new(run, "equipment", ledger_describe(live->timeline.ledger));
     }
 }
 
@@ -324,7 +325,7 @@ static void summarise(const Pacer *pacer, GString *text)
 {
     const Live *live = (const Live *)pacer;
     if (live->recording) {
-        ledger_summarise(live->course.ledger, text);
+        ledger_summarise(live->timeline.ledger, text);
         g_string_append_printf(text, "Recorded in %s.\n", live->recording);
     }
     describe_pace(live, text);
@@ -342,7 +343,7 @@ static void free_live(Pacer *pacer)
 {
     Live *live = (Live *)pacer;
     finish(pacer, NULL);
-    course_clear(&live->course);
+    timeline_clear(&live->timeline);
     g_ptr_array_unref(live->devices);
     g_array_unref(live->reserved);
     g_array_unref(live->fresh);
@@ -370,7 +371,7 @@ Pacer *live_pacer_new(const Scenario *scenario, const PacingOptions *options, ui
         .scenario = scenario,
         .options = *options,
         .seed = seed,
-        .course = course_begin(scenario, g_array_new(FALSE, FALSE, sizeof(Report))),
+        .timeline = timeline_begin(scenario, g_array_new(FALSE, FALSE, sizeof(Report))),
         .factor = options->realtime,
         .devices = g_ptr_array_new_with_free_func((GDestroyNotify)device_close),
         .reserved = g_array_new(FALSE, FALSE, sizeof(int)),

@@ -1,7 +1,7 @@
 /* Repeats a run from its recording. It has no link, so it cannot reach a device. */
-#include "equipment/course.h"
 #include "equipment/pacers.h"
 #include "equipment/recording.h"
+#include "equipment/timeline.h"
 #include "error.h"
 #include "report/text.h"
 
@@ -9,7 +9,7 @@
 
 typedef struct {
     Pacer pacer;
-    Course course;
+    Timeline timeline;
     const char *path;
     bool crashed;
 } Replay;
@@ -22,14 +22,14 @@ static bool nothing_to_do(G_GNUC_UNUSED Pacer *pacer, G_GNUC_UNUSED GError **err
 static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, G_GNUC_UNUSED bool hurry,
                               GError **error)
 {
-    return course_advance(&((Replay *)pacer)->course, engine, target, error);
+    return timeline_advance(&((Replay *)pacer)->timeline, engine, target, error);
 }
 
 static void take_commands(Pacer *pacer, const Command *commands, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (commands[i].kind == COMMAND_START)
-            ledger_start(((Replay *)pacer)->course.ledger, &commands[i]);
+            ledger_start(((Replay *)pacer)->timeline.ledger, &commands[i]);
 }
 
 static void describe(const Pacer *pacer, json_t *run)
@@ -37,13 +37,13 @@ static void describe(const Pacer *pacer, json_t *run)
     const Replay *replay = (const Replay *)pacer;
     g_autofree char *path = g_utf8_make_valid(replay->path, -1);
     json_object_set_new(run, "replay", json_string(path));
-    json_object_set_new(run, "equipment", ledger_describe(replay->course.ledger));
+    json_object_set_new(run, "equipment", ledger_describe(replay->timeline.ledger));
 }
 
 static void summarise(const Pacer *pacer, GString *text)
 {
     const Replay *replay = (const Replay *)pacer;
-    ledger_summarise(replay->course.ledger, text);
+    ledger_summarise(replay->timeline.ledger, text);
     g_string_append_printf(text, "Replayed from %s", replay->path);
     if (replay->crashed)
         g_string_append_printf(text, ", which breaks off at %s",
@@ -58,7 +58,7 @@ static void health(const Pacer *pacer, GString *text)
 
 static void free_replay(Pacer *pacer)
 {
-    course_clear(&((Replay *)pacer)->course);
+    timeline_clear(&((Replay *)pacer)->timeline);
     g_free(pacer);
 }
 
@@ -90,7 +90,7 @@ Pacer *replay_pacer_new(const Scenario *scenario, const PacingOptions *options, 
                 .health = health,
                 .free = free_replay,
             },
-        .course = course_begin(scenario, recording.reports),
+        .timeline = timeline_begin(scenario, recording.reports),
         .path = options->replay,
         .crashed = recording.crashed,
     };

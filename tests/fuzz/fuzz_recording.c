@@ -1,7 +1,7 @@
 /* Any bytes as a recording of recorded.yaml. What the reader accepts is also replayed, because the
  * actors must bear any reports in any order. */
-#include "equipment/course.h"
 #include "equipment/recording.h"
+#include "equipment/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,20 +37,20 @@ static void take_commands(void *context, const Command *commands, size_t count)
 
 static void replay(const Scenario *scenario, const Recording *recording)
 {
-    Course course = course_begin(scenario, recording->reports);
+    Timeline timeline = timeline_begin(scenario, recording->reports);
     const EngineOptions options = {
         .processes = 1,
         .seed = scenario->seed,
-        .output = {.commands = take_commands, .context = course.ledger},
+        .output = {.commands = take_commands, .context = timeline.ledger},
     };
     Engine *engine = engine_start(scenario, &options, NULL);
-    while (course_advance(&course, engine, recording->last, NULL) == ENGINE_PAUSED)
+    while (timeline_advance(&timeline, engine, recording->last, NULL) == ENGINE_PAUSED)
         continue;
     g_autoptr(GString) summary = g_string_new(NULL);
-    ledger_summarise(course.ledger, summary);
-    json_decref(ledger_describe(course.ledger));
+    ledger_summarise(timeline.ledger, summary);
+    json_decref(ledger_describe(timeline.ledger));
     engine_stop(engine);
-    course_clear(&course);
+    timeline_clear(&timeline);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

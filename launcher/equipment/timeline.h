@@ -1,13 +1,13 @@
-/* The course of a run with reports: it hands each to the engine at its time. A live run and its
+/* A run with reports. This hands each to the engine at its time. A live run and its
  * replay both go through here, which is why they give the same trace. */
-#ifndef TAKT_COURSE_H
-#define TAKT_COURSE_H
+#ifndef TAKT_TIMELINE_H
+#define TAKT_TIMELINE_H
 
 #include "cluster/engine.h"
 #include "equipment/ledger.h"
 
 /* How long a pacer keeps the session waiting, in wall time. */
-enum { COURSE_SLICE = TIME_SECOND / 10 };
+enum { TIMELINE_SLICE = TIME_SECOND / 10 };
 
 typedef struct {
     const Model *model;
@@ -16,15 +16,15 @@ typedef struct {
     guint handed;    /* of those */
     Time reached;    /* every event up to here has run; -1 at first */
     Time granted;    /* events up to here may have run, so a new report must be later */
-} Course;
+} Timeline;
 
 /* Takes over `reports`. */
-Course course_begin(const Scenario *scenario, GArray *reports);
-void course_clear(Course *course);
+Timeline timeline_begin(const Scenario *scenario, GArray *reports);
+void timeline_clear(Timeline *timeline);
 
 /* As engine_advance. */
-EngineProgress course_advance(Course *course, Engine *engine, Time target, GError **error);
+EngineProgress timeline_advance(Timeline *timeline, Engine *engine, Time target, GError **error);
 /* The next instant that may have an event or a report, or TIME_NEVER. */
-Time course_next_time(const Course *course, const Engine *engine);
+Time timeline_next_time(const Timeline *timeline, const Engine *engine);
 
 #endif
