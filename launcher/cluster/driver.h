@@ -32,6 +32,9 @@ enum { ENGINE_SLICE = 100000 };
 Engine *solo_start(const Scenario *scenario, const EngineOptions *options);
 Engine *cluster_start(const Scenario *scenario, const EngineOptions *options, GError **error);
 
+/* If so, a part may wait for something that no event foretells. */
+bool has_equipment(const Model *model);
+
 void engine_explain_fault(Engine *engine, const Fault *fault, GError **error);
 
 /* In seconds, exactly, with the unit. The caller frees it. */

@@ -10,8 +10,9 @@ Engine *engine_start(const Scenario *scenario, const EngineOptions *options, GEr
     EngineOptions settled = *options;
     if (settled.part_limit == 0)
         settled.part_limit = scenario->part_limit;
-    (void)error;
-    Engine *engine = solo_start(scenario, &settled);
+    const bool alone = options->processes == 1 && !options->hosts.listen;
+    Engine *engine =
+        alone ? solo_start(scenario, &settled) : cluster_start(scenario, &settled, error);
     if (engine)
         engine->startup_seconds = time_seconds(g_get_monotonic_time() - launched);
     return engine;
@@ -82,6 +83,14 @@ EngineHealth engine_health(Engine *engine)
     EngineHealth health = {.processes = 1, .startup_seconds = engine->startup_seconds};
     engine->driver->health(engine, &health);
     return health;
+}
+
+bool has_equipment(const Model *model)
+{
+    for (ActorId actor = 0; actor < model->actor_count; actor++)
+        if (model->actors[actor].external)
+            return true;
+    return false;
 }
 
 void engine_explain_fault(Engine *engine, const Fault *fault, GError **error)

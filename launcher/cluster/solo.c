@@ -7,6 +7,7 @@ enum { EVENTS_AT_A_TIME = 8192 };
 typedef struct {
     Engine engine;
     Kernel *kernel;
+    bool has_equipment;
 } Solo;
 
 /* Hands on what the kernel has written. The round of a fault is left out. */
@@ -58,7 +59,8 @@ static EngineProgress advance(Engine *engine, Time target, GError **error)
         engine_explain_fault(engine, kernel_fault(solo->kernel), error);
         return ENGINE_FAILED;
     }
-    const bool goes_on = has_until || kernel_alive(solo->kernel);
+    const bool has_future = solo->has_equipment || kernel_next(solo->kernel).time != TIME_NEVER;
+    const bool goes_on = has_until || (has_future && kernel_alive(solo->kernel));
     if (!goes_on || target == TIME_NEVER)
         return ENGINE_DRAINED;
     engine->frontier = engine->clock = target;
@@ -119,6 +121,7 @@ Engine *solo_start(const Scenario *scenario, const EngineOptions *options)
     };
     Solo *solo = g_new0(Solo, 1);
     solo->engine = (Engine){.driver = &driver, .model = scenario->model, .output = options->output};
+    solo->has_equipment = has_equipment(scenario->model);
     solo->kernel = kernel_new(scenario->model, &kernel_options);
     return &solo->engine;
 }
