@@ -41,11 +41,15 @@ target_link_libraries(takt_launcher
   PUBLIC takt_proto PkgConfig::LAUNCHER_LIBS ${CSV_LIBRARY} Threads::Threads)
 takt_embed_folder(takt_launcher launcher)
 
+# The report works offline, so it carries its libraries.
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+find_file(DAGRE_JS dagre.min.js PATHS /usr/share/nodejs/dagre/dist REQUIRED)
+takt_embed(takt_launcher chart_min_js ${CHART_JS})
+takt_embed(takt_launcher dagre_min_js ${DAGRE_JS})
+
 if(EXISTS ${PROJECT_SOURCE_DIR}/launcher/main.c)
   add_executable(takt launcher/main.c)
   target_link_libraries(takt PRIVATE takt_launcher)
-  # Custom actors call the public API, and see nothing else of the program that loads them.
-  target_link_options(takt PRIVATE LINKER:--export-dynamic-symbol=takt_*)
 endif()
 
 file(GLOB_RECURSE example_actors CONFIGURE_DEPENDS configs/*.c)
