@@ -107,7 +107,11 @@ def test_a_socket_file_is_private_and_replaces_nothing(bench, run, write):
     (bench.sockets / "notes").write_text("mine")
     first = bench.takt("run", write("m.yaml", line(1, {"zmq": bench.address("used")})), "--live")
     wait_for((bench.sockets / "used").exists)
-    for name, cause in (("open/s", "other users"), ("notes", "in the way"), ("used", "another run")):
+    for name, cause in (
+        ("open/s", "other users"),
+        ("notes", "in the way"),
+        ("used", "another run"),
+    ):
         assert cause in run(line(1, {"zmq": bench.address(name)}), "--live", status=1).stderr
     assert (bench.sockets / "notes").read_text() == "mine"
     first.send_signal(signal.SIGINT)
@@ -121,7 +125,9 @@ def test_tcp_admits_known_keys_only(bench, takt, run):
     ours, theirs = (bench.folder / folder / "mill.key" for folder in ("ours", "theirs"))
     # The stranger knows takt's public key, which is no secret.
     server_key = re.search("^coordinator.*", ours.read_text(), re.M)[0]
-    theirs.write_text(re.sub("^coordinator.*", lambda _: server_key, theirs.read_text(), flags=re.M))
+    theirs.write_text(
+        re.sub("^coordinator.*", lambda _: server_key, theirs.read_text(), flags=re.M)
+    )
     address = f"tcp://127.0.0.1:{rig.free_port()}"
     stranger = bench.peer("machine", address, "--key", theirs)
     settings = {"zmq": address, "keys": "ours"}
@@ -253,7 +259,9 @@ def test_a_recording_as_an_editor_or_a_crash_leaves_it(recorded, run):
         (b"", "not a recording"),
     ):
         path.write_bytes(damaged)
-        assert re.search(rf"r\.jsonl:\d+:1: .*{cause}", run(model, "--replay", path, status=2).stderr)
+        assert re.search(
+            rf"r\.jsonl:\d+:1: .*{cause}", run(model, "--replay", path, status=2).stderr
+        )
     path.write_bytes(re.sub(rb'("done".*blanks:)', rb"\g<1>9", whole, count=1))
     assert "does not have that part" in run(model, "--replay", path, status=1).stderr
 

@@ -230,7 +230,9 @@ def test_retained_and_repeated_mqtt_messages_start_nothing(bench, run):
         yield 0.01
         for topic, messages in (("call", device.calls), ("answer", device.answers)):
             for message in messages[-20:]:
-                named = message | {"kind": rig.KINDS[message["kind"]]} if topic == "call" else message
+                named = (
+                    message | {"kind": rig.KINDS[message["kind"]]} if topic == "call" else message
+                )
                 if named.get("kind", "start") == "start":
                     device.client.publish(f"takt/mill/{topic}", json.dumps(named), 1, retain=True)
         device.client.publish("takt/mill/answer", "not JSON")

@@ -130,7 +130,9 @@ def measure(bench: Bench) -> list[Table]:
     with tempfile.TemporaryDirectory() as private:
         figures = bench.medians(turn, bench, f"ipc://{private}/real")
         bench.figures["idle-cpu"] = f"{digits(100 * idle_share(bench, f'ipc://{private}/idle'))}%"
-    table = Table("equipment", ["from done to start", "median, ms", "target", "99th percentile, ms"])
+    table = Table(
+        "equipment", ["from done to start", "median, ms", "target", "99th percentile, ms"]
+    )
     for name in PLACEMENTS:
         median, tail = figures[f"{name} 50"], figures[f"{name} 99"]
         table.add(f"`--processes {name}`", digits(median), at_most(median, 1), digits(tail))
