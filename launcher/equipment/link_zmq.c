@@ -68,7 +68,7 @@ static void send_call(Link *link, const Call *call)
     message.more = call->more;
     message.virtual_time = self->settings->virtual_time;
     message.time = message.virtual_time ? call->time : 0;
-    g_autofree uint8_t *bytes = g_malloc(equipment__call__get_packed_size(&message));
+    uint8_t *bytes = g_malloc(equipment__call__get_packed_size(&message));
     const size_t size = equipment__call__pack(&message, bytes);
     if (socket_send(self->router, self->peer.bytes, self->peer.size, ZMQ_SNDMORE | ZMQ_DONTWAIT)) {
         socket_send(self->router, bytes, size, ZMQ_DONTWAIT);
@@ -76,6 +76,7 @@ static void send_call(Link *link, const Call *call)
         self->peer.size = 0;
         self->trouble = no_peer;
     }
+    g_free(bytes);
 }
 
 /* Returns what is wrong, or NULL. */

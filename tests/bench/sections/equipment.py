@@ -99,7 +99,7 @@ def turn(bench: Bench, address: str) -> dict[str, float]:
     count = max(100, bench.sized(500))
     samples = {"bare": bare_round_trips(address, count)}
     samples |= {name: done_to_start(bench, address, name, count) for name in PLACEMENTS}
-    figures = {}
+    figures: dict[str, float] = {}
     for name, seconds in samples.items():
         percentiles = statistics.quantiles(seconds, n=100)
         figures |= {f"{name} 50": 1000 * percentiles[49], f"{name} 99": 1000 * percentiles[98]}
@@ -123,7 +123,7 @@ def idle_share(bench: Bench, address: str) -> float:
                 wall = float(json.loads(takt.communicate()[0])["run"]["wall_seconds"])
         finally:
             peer.kill()
-    return (usage.ru_utime + usage.ru_stime) / wall
+    return float(usage.ru_utime + usage.ru_stime) / wall
 
 
 def measure(bench: Bench) -> list[Table]:
