@@ -1,6 +1,6 @@
 /* Numbers and users' text, as they are shown to people and to spreadsheets. */
-#ifndef TAKT_TEXT_H
-#define TAKT_TEXT_H
+#ifndef TAKT_REPORT_TEXT_H
+#define TAKT_REPORT_TEXT_H
 
 #include "kernel/stamp.h"
 
