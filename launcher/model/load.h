@@ -10,8 +10,8 @@ typedef struct ModelFiles ModelFiles;
 
 /* Reads from disk whatever it does not have yet. */
 ModelFiles *model_files_new(void);
-/* Never reads from disk: for a worker on another host, and for fuzzing. A `library:` is written to
- * a private place, which goes when this is freed. */
+/* Never reads from disk: for a worker on another host, and for fuzzing. A `library:` is copied to
+ * a file in memory, which goes when this is freed. */
 ModelFiles *model_files_new_sealed(void);
 void model_files_free(ModelFiles *files);
 void model_files_add(ModelFiles *files, const char *path, GBytes *content);
@@ -26,6 +26,7 @@ typedef struct {
     const char *path;
     const char *equipment_path;   /* a second file with `equipment:`, or NULL */
     const char *const *overrides; /* PATH=VALUE, ending with NULL; --until is run.until=... */
+    bool ignore_equipment;        /* check `equipment:`, but simulate every actor */
 } ModelRequest;
 
 enum { PROCESSES_EACH = 0 };
@@ -45,8 +46,8 @@ typedef struct {
     Time warmup; /* -1 for none */
     bool warmup_auto;
     uint32_t replications;
-    uint64_t part_limit;
-    GDateTime *start; /* the calendar date of time 0, or NULL */
+    uint64_t part_limit; /* 0 for the kernel's default */
+    GDateTime *start;    /* the calendar date of time 0, or NULL */
 
     /* cluster: */
     uint32_t processes; /* 1, a number of workers, or PROCESSES_EACH */

@@ -1,0 +1,236 @@
+/* What the cells of a table mean. A cell that could be read two ways is settled by the other cells,
+ * by the model, or not at all. */
+#include "model/table.h"
+
+#include "model/text.h"
+
+#include <string.h>
+
+enum { MARK_POINT = 1, MARK_COMMA = 2 };
+
+static bool take_unit(const char *words, Notation *notation)
+{
+    static const struct {
+        const char *pattern;
+        Time first;
+    } clocks[] = {{"h_mm", TIME_HOUR},     {"hh_mm", TIME_HOUR},  {"h_mm_ss", TIME_HOUR},
+                  {"hh_mm_ss", TIME_HOUR}, {"m_ss", TIME_MINUTE}, {"mm_ss", TIME_MINUTE}};
+    if (g_str_has_prefix(words, "in_"))
+        words += strlen("in_");
+    for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++)
+        if (g_str_equal(words, clocks[i].pattern))
+            notation->clock_unit = clocks[i].first;
+    notation->unit = unit_named(words, strlen(words));
+    if (notation->unit == TIME_HOUR)
+        notation->clock_unit = TIME_HOUR;
+    return notation->unit > 0;
+}
+
+Column column_from_title(const char *title, GStringChunk *texts)
+{
+    Column column = {.title = g_string_chunk_insert(texts, title), .name = "", .stem = ""};
+    if (strlen(title) > LIMIT_NAME_BYTES)
+        return column;
+    const size_t length = strcspn(title, "([");
+    g_autofree char *before = g_strndup(title, length);
+    g_autofree char *name = text_fold(before);
+    column.name = g_string_chunk_insert(texts, name);
+    if (title[length]) {
+        g_autofree char *inside = text_fold(title + length);
+        column.odd_brackets = !take_unit(inside, &column.notation);
+    } else {
+        for (char *gap = strchr(name, '_'); gap; gap = strchr(gap + 1, '_'))
+            if (take_unit(gap + 1, &column.notation)) {
+                *gap = '\0';
+                break;
+            }
+    }
+    column.stem = g_string_chunk_insert(texts, name);
+    return column;
+}
+
+/* Reads the text with each decimal mark, and returns those with which it is an amount. */
+static unsigned read_both_ways(const char *text, Notation notation, Amount *with_point,
+                               Amount *with_comma)
+{
+    notation.mark = '.';
+    const bool point = amount_parse(text, notation, with_point) == AMOUNT_READ;
+    notation.mark = ',';
+    const bool comma = amount_parse(text, notation, with_comma) == AMOUNT_READ;
+    return (point ? MARK_POINT : 0) | (comma ? MARK_COMMA : 0);
+}
+
+static bool survey_row(Table *table, const Row *row, void *unused)
+{
+    (void)unused;
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const char *text = row->cells[i];
+        if (!g_ascii_isdigit(text[*text == '-']) || !strpbrk(text, ".,/-"))
+            continue;
+        Date date;
+        if (date_parse(text, &table->reader->almanac, &date)) {
+            if (table->columns[i].holds_moments && date.orders)
+                table->date_orders &= date.orders;
+            continue;
+        }
+        Amount with_point;
+        Amount with_comma;
+        const unsigned marks = read_both_ways(text, (Notation){0}, &with_point, &with_comma);
+        if (marks != (MARK_POINT | MARK_COMMA))
+            table->columns[i].marks |= marks;
+    }
+    return true;
+}
+
+/* Most files need no second pass, so it is made only for the first cell that does. */
+static bool survey(Table *table)
+{
+    if (table->surveyed)
+        return true;
+    table->surveyed = true;
+    table->date_orders = DATE_ANY_ORDER;
+    return table_each(table, survey_row, NULL);
+}
+
+/* For 1.234 or 1,234. Returns 0 if nothing settles it. */
+static unsigned settle_mark(Table *table, uint32_t column, const char *text)
+{
+    if (!survey(table))
+        return 0;
+    const unsigned shown = table->columns[column].marks;
+    if (shown)
+        return shown == (MARK_POINT | MARK_COMMA) ? 0 : shown;
+    /* Spreadsheets write semicolons where the decimal mark is a comma. */
+    const bool semicolons = table->separator == ';' && table->column_count > 1;
+    if (strchr(text, ','))
+        return semicolons ? MARK_COMMA : 0;
+    return semicolons ? 0 : MARK_POINT;
+}
+
+/* Returns false after a mistake. Otherwise `status` says whether the cell is an amount. */
+static bool parse_cell(Table *table, const Row *row, uint32_t column, Notation notation,
+                       Amount *amount, AmountStatus *status)
+{
+    const char *text = row->cells[column];
+    const char stated = table->reader->decimal_mark;
+    notation.mark = stated ? stated : '.';
+    *status = amount_parse(text, notation, amount);
+    if (stated || !strpbrk(text, ".,"))
+        return true;
+    Amount with_comma;
+    notation.mark = ',';
+    if (amount_parse(text, notation, &with_comma) != AMOUNT_READ)
+        return true;
+    const bool differ = *status == AMOUNT_READ && amount->number != with_comma.number;
+    const unsigned mark = differ ? settle_mark(table, column, text) : MARK_COMMA;
+    if (mark == MARK_COMMA)
+        *amount = with_comma;
+    *status = AMOUNT_READ;
+    return mark != 0 ||
+           reader_fail(table->reader, table_place(table, row->line, column),
+                       "'%s' could have decimals or thousands; set run.decimal_mark to point or "
+                       "comma",
+                       text);
+}
+
+bool cell_number(Table *table, const Row *row, uint32_t column, double *number)
+{
+    Amount amount;
+    AmountStatus status = AMOUNT_READ;
+    if (!parse_cell(table, row, column, (Notation){0}, &amount, &status))
+        return false;
+    *number = amount.number;
+    return (status == AMOUNT_READ && !amount.has_unit && isfinite(amount.number)) ||
+           reader_fail(table->reader, table_place(table, row->line, column),
+                       "%s must be a number, not '%s'", table->columns[column].title,
+                       row->cells[column]);
+}
+
+/* A bare number is in seconds only if nothing suggests another unit. */
+static bool check_unit(Table *table, const Row *row, uint32_t index, const Amount *amount)
+{
+    Column *column = &table->columns[index];
+    if (column->notation.unit || (!amount->has_unit && amount->number == 0))
+        return true;
+    uint32_t *first = amount->has_unit ? &column->unit_line : &column->bare_line;
+    if (*first == 0)
+        *first = row->line;
+    if (column->bare_line == 0)
+        return true;
+    const Place place = table_place(table, column->bare_line, index);
+    if (column->unit_line)
+        return reader_fail(table->reader, place,
+                           "this %s has no unit, but the one on line %u has; give it one, or state "
+                           "it in the header, as in '%s (s)'",
+                           column->name, column->unit_line, column->name);
+    return !column->odd_brackets ||
+           reader_fail(table->reader, place,
+                       "this number has no unit, and the header '%s' states none that is known; "
+                       "write us, ms, s, min, h or d in the brackets",
+                       column->title);
+}
+
+bool cell_amount(Table *table, const Row *row, uint32_t column, Amount *amount)
+{
+    AmountStatus status = AMOUNT_READ;
+    if (!parse_cell(table, row, column, table->columns[column].notation, amount, &status))
+        return false;
+    if (!isfinite(amount->number))
+        status = AMOUNT_MALFORMED;
+    if (status != AMOUNT_READ)
+        return reader_check(table->reader, table_place(table, row->line, column),
+                            amount_complaint(status, row->cells[column]));
+    return check_unit(table, row, column, amount);
+}
+
+bool cell_duration(Table *table, const Row *row, uint32_t column, Time *duration)
+{
+    Amount amount;
+    if (!cell_amount(table, row, column, &amount))
+        return false;
+    *duration = amount.time;
+    return reader_check(table->reader, table_place(table, row->line, column),
+                        amount_time_complaint(&amount, row->cells[column], true));
+}
+
+bool cell_moment(Table *table, const Row *row, uint32_t index, Time *moment)
+{
+    const Almanac *almanac = &table->reader->almanac;
+    const Place place = table_place(table, row->line, index);
+    const char *text = row->cells[index];
+    Column *column = &table->columns[index];
+    Date date;
+    if (date_parse(text, almanac, &date)) {
+        unsigned orders = DATE_ANY_ORDER;
+        if (date.orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER && !survey(table))
+            return false;
+        if (table->surveyed && date.orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER)
+            orders = table->date_orders;
+        return reader_check(table->reader, place,
+                            almanac_time(almanac, &date, orders, text, moment)) &&
+               check_unit(table, row, index, &(Amount){.has_unit = true});
+    }
+    if (!cell_duration(table, row, index, moment))
+        return false;
+    const bool stated_here = column->notation.unit && !column->unit_is_general;
+    const Time unit = column->notation.unit ? column->notation.unit : TIME_SECOND;
+    return stated_here || column->unit_line ||
+           !almanac_suspects_date(almanac, (double)*moment / (double)unit) ||
+           strpbrk(text, ":dhs") ||
+           reader_fail(table->reader, place,
+                       "'%s' could be a date saved as a number; write it like 2027-03-01, or state "
+                       "the unit in the header, as in '%s (s)'",
+                       text, column->name);
+}
+
+bool cell_datum(Table *table, const Row *row, uint32_t column, Datum *datum)
+{
+    const char *text = row->cells[column];
+    Amount amount;
+    AmountStatus status = AMOUNT_READ;
+    if (!parse_cell(table, row, column, table->columns[column].notation, &amount, &status))
+        return false;
+    const bool is_number = status == AMOUNT_READ && !amount_is_label(text, &amount);
+    *datum = is_number ? datum_number(amount.number) : (Datum){NAN, text_symbol(text)};
+    return true;
+}

@@ -1,0 +1,211 @@
+#include "model/order_columns.h"
+
+#include "model/text.h"
+
+#include "kernel/part.h"
+
+#include <string.h>
+
+/* The proper name comes first. Another counts only if no column has an earlier one. */
+static const char *const field_names[FIELDS][12] = {
+    {"order", "order_id", "order_no", "order_nr", "order_number", "order_name", "job", "job_id"},
+    {"step", "step_no", "step_nr", "step_number", "operation_no", "op_no", "op", "operation"},
+    {"machine", "machine_id", "machine_name", "work_center", "work_centre"},
+    {"time", "process_time", "processing_time", "duration"},
+    {"release", "release_date", "release_time", "release_at", "released", "released_at",
+     "releasedate", "releasetime"},
+    {"due", "due_date", "due_time", "due_at", "due_by", "duedate", "duetime", "deadline"},
+};
+
+static bool is_timed(OrderField field)
+{
+    return field >= FIELD_TIME;
+}
+
+static const char *name_as(const Column *column, OrderField field)
+{
+    return is_timed(field) ? column->stem : column->name;
+}
+
+static uint32_t find_field(const Column *columns, uint32_t count, OrderField field)
+{
+    for (const char *const *name = field_names[field]; *name; name++)
+        for (uint32_t i = 0; i < count; i++)
+            if (g_str_equal(name_as(&columns[i], field), *name))
+                return i;
+    return NO_COLUMN;
+}
+
+unsigned order_header_score(const Column *columns, uint32_t count, const void *unused)
+{
+    (void)unused;
+    unsigned score = 0;
+    for (OrderField field = 0; field < FIELDS; field++)
+        score += find_field(columns, count, field) != NO_COLUMN;
+    return score;
+}
+
+static bool refuse_missing(Table *table, OrderField field)
+{
+    const char *wanted = field_names[field][0];
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const Column *column = &table->columns[i];
+        if (text_distance(column->stem, wanted) <= 2 || strstr(column->stem, wanted))
+            return reader_fail(table->reader, table_place(table, table->header_line, i),
+                               "there is no column '%s'; if '%s' is that, rename it", wanted,
+                               column->title);
+    }
+    return reader_fail(table->reader, table_place(table, table->header_line, 0),
+                       "there is no column '%s'; an order list needs a header with order, step, "
+                       "machine and time, and may have release and due",
+                       wanted);
+}
+
+static bool refuse_twice(Table *table, uint32_t first, uint32_t second, const char *name)
+{
+    return reader_fail(table->reader, table_place(table, table->header_line, MAX(first, second)),
+                       "the columns '%s' and '%s' both stand for %s; rename or remove one",
+                       table->columns[first].title, table->columns[second].title, name);
+}
+
+static bool find_fields(Table *table, uint32_t *fields)
+{
+    for (OrderField field = 0; field < FIELDS; field++) {
+        const uint32_t found = find_field(table->columns, table->column_count, field);
+        fields[field] = found;
+        if (found == NO_COLUMN && field < FIELD_RELEASE)
+            return refuse_missing(table, field);
+        if (found == NO_COLUMN)
+            continue;
+        Column *column = &table->columns[found];
+        for (uint32_t i = found + 1; i < table->column_count; i++)
+            if (g_str_equal(name_as(&table->columns[i], field), name_as(column, field)))
+                return refuse_twice(table, found, i, field_names[field][0]);
+        column->holds_moments = field >= FIELD_RELEASE;
+        if (is_timed(field) && !column->notation.unit && !column->odd_brackets) {
+            column->notation.unit = table->reader->order_unit;
+            column->unit_is_general = true;
+        }
+    }
+    return true;
+}
+
+/* The names that the model may read, by their folded form. */
+static GHashTable *model_spellings(const Reader *reader)
+{
+    GHashTable *spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTableIter names;
+    gpointer name = NULL;
+    g_hash_table_iter_init(&names, reader->mentioned);
+    while (g_hash_table_iter_next(&names, &name, NULL)) {
+        char *folded = text_fold(name);
+        const char *other = g_hash_table_lookup(spellings, folded);
+        g_hash_table_insert(spellings, folded,
+                            other && strcmp(other, name) > 0 ? (gpointer)other : name);
+    }
+    const Symbol meanings[] = {meaning.priority, meaning.patience};
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
+        g_hash_table_insert(spellings, g_strdup(meanings[i]), (gpointer)meanings[i]);
+    return spellings;
+}
+
+/* The attribute gets the model's spelling. A unit at the end of the title counts only if the model
+ * leaves it out: size_d need not be a number of days. */
+static AttributeColumn name_attribute(Table *table, uint32_t index, GHashTable *spellings)
+{
+    Column *column = &table->columns[index];
+    g_autofree char *whole = text_fold(column->title);
+    Symbol name = text_symbol(column->title);
+    if (!g_hash_table_contains(table->reader->mentioned, name) ||
+        g_str_equal(whole, meaning.priority) || g_str_equal(whole, meaning.patience))
+        name = g_hash_table_lookup(spellings, whole);
+    if (!name)
+        name = g_hash_table_lookup(spellings, column->name);
+    const Symbol by_stem = name ? NULL : g_hash_table_lookup(spellings, column->stem);
+    if (by_stem)
+        name = by_stem;
+    else if (!g_str_equal(column->name, column->stem))
+        column->notation = (Notation){0};
+    if (name == meaning.patience && !column->notation.unit && !column->odd_brackets)
+        column->notation.unit = table->reader->order_unit;
+    const bool is_read = name != NULL;
+    return (AttributeColumn){is_read ? name : g_intern_string(column->name), index, is_read, false};
+}
+
+/* A misspelt `release` or `due` must not pass as an attribute that nothing reads. */
+static bool check_spelling(Table *table, const OrderColumns *columns, uint32_t index)
+{
+    const Column *column = &table->columns[index];
+    for (OrderField field = FIELD_RELEASE; field < FIELDS; field++) {
+        const char *name = field_names[field][0];
+        const bool is_near = text_distance(column->stem, name) <= (field == FIELD_DUE ? 1 : 2) ||
+                             text_distance(column->stem, field_names[field][1]) <= 2 ||
+                             g_str_has_prefix(column->stem, name);
+        if (is_near && columns->fields[field] == NO_COLUMN)
+            return reader_fail(table->reader, table_place(table, table->header_line, index),
+                               "nothing reads the column '%s'; did you mean '%s'? If not, give it "
+                               "a name less like that",
+                               column->title, name);
+    }
+    return true;
+}
+
+static int compare_attributes(const void *a, const void *b)
+{
+    return name_compare(((const AttributeColumn *)a)->name, ((const AttributeColumn *)b)->name);
+}
+
+static bool find_attributes(Table *table, OrderColumns *columns)
+{
+    g_autoptr(GHashTable) spellings = model_spellings(table->reader);
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        bool is_field = false;
+        for (OrderField field = 0; field < FIELDS; field++)
+            is_field |= columns->fields[field] == i;
+        if (is_field || !*table->columns[i].name)
+            continue;
+        const AttributeColumn attribute = name_attribute(table, i, spellings);
+        if (!attribute.is_read && !check_spelling(table, columns, i))
+            return false;
+        g_array_append_val(columns->attributes, attribute);
+    }
+    g_array_sort(columns->attributes, compare_attributes);
+    for (guint i = 1; i < columns->attributes->len; i++) {
+        const AttributeColumn *second = &g_array_index(columns->attributes, AttributeColumn, i);
+        if (second[-1].name == second->name)
+            return refuse_twice(table, second[-1].column, second->column, second->name);
+    }
+    /* `due` takes a place too. */
+    return columns->attributes->len < PART_ATTRIBUTE_LIMIT ||
+           reader_fail(table->reader, table_place(table, table->header_line, 0),
+                       "there are %u further columns, above the limit of %d; remove some",
+                       columns->attributes->len, PART_ATTRIBUTE_LIMIT - 1);
+}
+
+bool order_columns_find(Table *table, OrderColumns *columns)
+{
+    columns->attributes = g_array_new(FALSE, FALSE, sizeof(AttributeColumn));
+    return find_fields(table, columns->fields) && find_attributes(table, columns);
+}
+
+bool order_columns_check_units(Table *table, const OrderColumns *columns)
+{
+    const Column *stated = NULL;
+    uint32_t bare = NO_COLUMN;
+    for (OrderField field = FIELD_TIME; field < FIELDS; field++) {
+        if (columns->fields[field] == NO_COLUMN)
+            continue;
+        const Column *column = &table->columns[columns->fields[field]];
+        if (column->notation.unit && column->notation.unit != TIME_SECOND)
+            stated = column;
+        if (column->bare_line)
+            bare = columns->fields[field];
+    }
+    if (!stated || bare == NO_COLUMN)
+        return true;
+    const Column *column = &table->columns[bare];
+    return reader_fail(table->reader, table_place(table, column->bare_line, bare),
+                       "this number could be seconds, or have the unit of '%s'; state it in the "
+                       "header, as in '%s (min)', or in run.order_unit",
+                       stated->title, column->title);
+}

@@ -1,0 +1,210 @@
+#include "model/table.h"
+
+#include "model/text.h"
+
+#include <csv.h>
+#include <string.h>
+
+/* One pass over some of the rows. */
+typedef struct {
+    Table *table;
+    char separator;
+    RowVisitor visit;
+    void *context;
+    size_t offset; /* of the next line */
+    uint32_t line, row_line, last_line;
+    size_t row_offset;
+    bool stopped;
+    const char *trouble; /* with the row that began at `row_line` */
+
+    uint32_t count, filled; /* cells, and those up to the last that is not empty */
+    char *buffer;
+    size_t used;
+    const char *cells[LIMIT_COLUMNS];
+} Scan;
+
+/* A stray quote makes one cell of all rows up to the next one. */
+static bool swallows_rows(const Scan *scan, const char *cell)
+{
+    const char *at = strpbrk(cell, "\r\n");
+    uint32_t separators = 0;
+    for (; at && *at; at++)
+        separators += *at == scan->separator;
+    return separators > 0 && scan->table->column_count > 0 &&
+           separators + 1 >= scan->table->column_count;
+}
+
+static void take_cell(void *data, size_t length, void *context)
+{
+    Scan *scan = context;
+    char *cell = scan->buffer + scan->used;
+    if (length > 0)
+        memcpy(cell, data, length);
+    cell = text_trim(cell, length);
+    if (scan->line > scan->row_line && swallows_rows(scan, cell))
+        scan->trouble = "a quote in this row runs on over the next rows; close it, or remove it";
+    if (scan->count < LIMIT_COLUMNS) {
+        scan->used += length + 1;
+        scan->cells[scan->count++] = cell;
+        if (*cell)
+            scan->filled = scan->count;
+    } else if (*cell) {
+        scan->trouble = "this row has more than the limit of 1000 columns";
+    }
+}
+
+static void take_row(int terminator, void *context)
+{
+    (void)terminator;
+    Scan *scan = context;
+    if (scan->filled > 0 && !scan->trouble) {
+        while (scan->count < scan->table->column_count)
+            scan->cells[scan->count++] = "";
+        const Row row = {scan->row_line, MAX(scan->filled, scan->table->column_count), scan->cells};
+        scan->stopped = !scan->visit(scan->table, &row, scan->context);
+    }
+    scan->count = scan->filled = 0;
+    scan->used = 0;
+    scan->row_offset = scan->offset;
+    if (!scan->trouble)
+        scan->row_line = scan->line + 1;
+}
+
+/* libcsv tells no positions, so it gets one line at a time. */
+static void scan_rows(Scan *scan)
+{
+    gsize size = 0;
+    const char *text = g_bytes_get_data(scan->table->text, &size);
+    g_autofree char *buffer = g_malloc(MIN(size, LIMIT_ROW_BYTES) + LIMIT_COLUMNS + 2);
+    scan->buffer = buffer;
+    scan->row_line = scan->line;
+    scan->row_offset = scan->offset;
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)scan->separator);
+    csv_set_blk_size(&parser, 4096);
+    for (; scan->offset < size && scan->line <= scan->last_line; scan->line++) {
+        const size_t start = scan->offset;
+        size_t end = start;
+        while (end < size && text[end] != '\n' && text[end] != '\r')
+            end++;
+        scan->offset = end + 1 + (end + 1 < size && text[end] == '\r' && text[end + 1] == '\n');
+        if (end - scan->row_offset >= LIMIT_ROW_BYTES) {
+            scan->trouble = "this row is longer than the limit of 1 MiB; is a quote left open?";
+            break;
+        }
+        csv_parse(&parser, text + start, end - start, take_cell, take_row, scan);
+        csv_parse(&parser, "\n", 1, take_cell, take_row, scan);
+        if (scan->stopped || scan->trouble)
+            break;
+    }
+    if (!scan->trouble && scan->offset >= size && scan->row_offset < size)
+        scan->trouble = "a quote in this row is never closed; close it, or remove it";
+    csv_free(&parser);
+    scan->buffer = NULL;
+}
+
+static bool report_trouble(Table *table, const Scan *scan)
+{
+    return !scan->trouble ||
+           reader_fail(table->reader, table_place(table, scan->row_line, 0), "%s", scan->trouble);
+}
+
+typedef struct {
+    HeaderScore score;
+    const void *context;
+    const Scan *scan;
+    unsigned best;
+    uint32_t count;
+} Search;
+
+static bool consider_header(Table *table, const Row *row, void *context)
+{
+    Search *search = context;
+    g_autoptr(GStringChunk) titles = g_string_chunk_new(256);
+    g_autofree Column *columns = g_new(Column, row->count);
+    for (uint32_t i = 0; i < row->count; i++)
+        columns[i] = column_from_title(row->cells[i], titles);
+    const unsigned score = search->score(columns, row->count, search->context);
+    /* A later row wins a tie only over a title, which is a single cell. */
+    const bool wider = row->count > search->count &&
+                       (search->count <= 1 || score == 0 || row->line <= table->header_line);
+    if (score < search->best || (score == search->best && !wider))
+        return true;
+    search->best = score;
+    search->count = row->count;
+    table_close(&(Table){.columns = table->columns, .titles = table->titles});
+    table->columns = g_steal_pointer(&columns);
+    table->titles = g_steal_pointer(&titles);
+    table->separator = search->scan->separator;
+    table->header_line = row->line;
+    table->body = search->scan->offset;
+    table->body_line = search->scan->line + 1;
+    return true;
+}
+
+bool table_open(Table *table, Reader *reader, const Node *name, HeaderScore score,
+                const void *context)
+{
+    *table = (Table){.reader = reader};
+    GBytes *content = reader_file(reader, name, LIMIT_TABLE_BYTES, &table->file);
+    if (!content || !reader_spend(reader, name->place, &reader->table_bytes,
+                                  g_bytes_get_size(content), LIMIT_TABLE_BYTES, "bytes of CSV"))
+        return false;
+    table->text = text_decode(content, table->file, &reader->error);
+    if (!table->text)
+        return false;
+    /* The comma comes last, so that it does not split a lone column of decimals. */
+    Scan scan;
+    Search search = {.score = score, .context = context, .scan = &scan};
+    for (const char *separator = ";\t|,"; *separator; separator++) {
+        scan = (Scan){.table = table,
+                      .separator = *separator,
+                      .visit = consider_header,
+                      .context = &search,
+                      .line = 1,
+                      .last_line = LIMIT_TITLE_ROWS};
+        scan_rows(&scan);
+    }
+    table->column_count = search.count;
+    return search.count > 0 ||
+           (report_trouble(table, &scan) &&
+            reader_fail(reader, table_place(table, 1, 0),
+                        "the file is empty, or has nothing in its first %d lines",
+                        LIMIT_TITLE_ROWS));
+}
+
+void table_close(Table *table)
+{
+    if (table->text)
+        g_bytes_unref(table->text);
+    if (table->titles)
+        g_string_chunk_free(table->titles);
+    g_free(table->columns);
+}
+
+bool table_each(Table *table, RowVisitor visit, void *context)
+{
+    Scan scan = {.table = table,
+                 .separator = table->separator,
+                 .visit = visit,
+                 .context = context,
+                 .offset = table->body,
+                 .line = table->body_line,
+                 .last_line = UINT32_MAX};
+    scan_rows(&scan);
+    return !scan.stopped && report_trouble(table, &scan);
+}
+
+bool table_check_row(Table *table, const Row *row)
+{
+    /* The first column may be the unnamed index that a data frame writes. */
+    for (uint32_t i = 1; i < row->count; i++)
+        if (*row->cells[i] && (i >= table->column_count || !*table->columns[i].title))
+            return reader_fail(table->reader, table_place(table, row->line, i),
+                               "'%s' stands in a column that has no name on line %u; name the "
+                               "column, or put a cell that holds '%c'%s in quotes",
+                               row->cells[i], table->header_line, table->separator,
+                               table->separator == ',' ? ", such as a decimal comma," : "");
+    return true;
+}

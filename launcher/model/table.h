@@ -1,0 +1,73 @@
+/* A CSV file as spreadsheets save it: any of four separators, any line ends, perhaps a title above
+ * the header. The place of a cell is its line, and its column counted in cells. */
+#ifndef TAKT_TABLE_H
+#define TAKT_TABLE_H
+
+#include "model/loading.h"
+
+/* Cells are trimmed. Below the header, a row has at least one for each column. */
+typedef struct {
+    uint32_t line, count;
+    const char *const *cells;
+} Row;
+
+typedef struct {
+    const char *title; /* as written */
+    const char *name;  /* folded, without what stands in brackets: "time" for "Time (min)" */
+    const char *stem;  /* the same without a unit at its end: "time" for "time_min" too */
+    Notation notation; /* with the unit that the title states */
+    bool odd_brackets; /* they hold something that is no unit of time */
+    bool holds_moments, unit_is_general; /* set by whoever reads the table */
+
+    unsigned marks;                /* the decimal marks that its cells show, once surveyed */
+    uint32_t bare_line, unit_line; /* the first duration without a unit, and with one */
+} Column;
+
+typedef struct {
+    Reader *reader;
+    const char *file;
+    GBytes *text;
+    char separator;
+    size_t body; /* where the rows below the header begin */
+    uint32_t header_line, body_line;
+    uint32_t column_count;
+    Column *columns;
+    GStringChunk *titles;
+
+    bool surveyed;
+    unsigned date_orders; /* those that fit every date in the file, once surveyed */
+} Table;
+
+/* The header is the first of the rows near the top that scores best. If none scores above 0, it is
+ * the first with the most cells. Close the table even if this fails. */
+typedef unsigned (*HeaderScore)(const Column *columns, uint32_t count, const void *context);
+bool table_open(Table *table, Reader *reader, const Node *name, HeaderScore score,
+                const void *context);
+void table_close(Table *table);
+
+/* Visits each row below the header that is not empty, until the visitor returns false. */
+typedef bool (*RowVisitor)(Table *table, const Row *row, void *context);
+bool table_each(Table *table, RowVisitor visit, void *context);
+
+/* Refuses a cell that has no column. */
+bool table_check_row(Table *table, const Row *row);
+
+static inline Place table_place(const Table *table, uint32_t line, uint32_t column)
+{
+    return (Place){table->file, line, column + 1};
+}
+
+/* cells.c: each takes a cell that is not empty. */
+
+/* Keeps its texts in `texts`. */
+Column column_from_title(const char *title, GStringChunk *texts);
+
+bool cell_number(Table *table, const Row *row, uint32_t column, double *number);
+/* A number, or a duration in seconds, which may be negative. */
+bool cell_amount(Table *table, const Row *row, uint32_t column, Amount *amount);
+bool cell_duration(Table *table, const Row *row, uint32_t column, Time *duration);
+/* A duration from the start, or a date, which may lie before it. */
+bool cell_moment(Table *table, const Row *row, uint32_t column, Time *moment);
+bool cell_datum(Table *table, const Row *row, uint32_t column, Datum *datum);
+
+#endif

@@ -1,0 +1,159 @@
+#include "model/text.h"
+
+#include "model/mistake.h"
+
+#include <string.h>
+
+enum { COMPARED_CHARACTERS = 48 };
+
+Place text_place(const char *file, const char *text, size_t offset)
+{
+    Place place = {file, 1, 1};
+    for (size_t i = 0; i < offset; i++) {
+        if (text[i] == '\n' && i > 0 && text[i - 1] == '\r')
+            continue;
+        if (text[i] == '\n' || text[i] == '\r')
+            place = (Place){file, place.line + 1, 1};
+        else if ((text[i] & 0xC0) != 0x80)
+            place.column++;
+    }
+    return place;
+}
+
+static bool begins_with(GBytes *content, const char *mark)
+{
+    gsize size = 0;
+    const char *data = g_bytes_get_data(content, &size);
+    return size >= strlen(mark) && memcmp(data, mark, strlen(mark)) == 0;
+}
+
+static GBytes *without_mark(GBytes *content)
+{
+    gsize size = 0;
+    const char *data = g_bytes_get_data(content, &size);
+    if (begins_with(content, "\xFF\xFE") || begins_with(content, "\xFE\xFF")) {
+        char *converted = g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
+        return converted ? g_bytes_new_take(converted, size) : g_bytes_ref(content);
+    }
+    if (begins_with(content, "\xEF\xBB\xBF"))
+        return g_bytes_new_from_bytes(content, 3, size - 3);
+    return size ? g_bytes_ref(content) : g_bytes_new_static("", 0);
+}
+
+GBytes *text_decode(GBytes *content, const char *file, GError **error)
+{
+    g_autoptr(GBytes) text = without_mark(content);
+    gsize size = 0;
+    const char *data = g_bytes_get_data(text, &size);
+    const char *end = NULL;
+    if (g_utf8_validate_len(data, size, &end))
+        return g_steal_pointer(&text);
+    if (begins_with(content, "PK\x03\x04") || begins_with(content, "\xD0\xCF\x11\xE0"))
+        mistake_at(error, (Place){file, 1, 1},
+                   "this is a workbook or an archive, not text; save the sheet as CSV UTF-8");
+    else
+        mistake_at(error, text_place(file, data, (size_t)(end - data)),
+                   "the byte 0x%02X is not UTF-8 text; save the file with the encoding UTF-8",
+                   (unsigned char)*end);
+    return NULL;
+}
+
+static bool is_space(const char *text)
+{
+    if ((*text & 0x80) == 0)
+        return g_ascii_isspace(*text);
+    const gunichar character = g_utf8_get_char(text);
+    return g_unichar_isspace(character) || character == 0x200B || character == 0xFEFF;
+}
+
+const char *text_skip_spaces(const char *text)
+{
+    while (is_space(text))
+        text = g_utf8_next_char(text);
+    return text;
+}
+
+char *text_trim(char *text, size_t length)
+{
+    char *end = text + length;
+    text += text_skip_spaces(text) - text;
+    while (end > text) {
+        char *last = (end[-1] & 0x80) ? g_utf8_prev_char(end) : end - 1;
+        if (!is_space(last))
+            break;
+        end = last;
+    }
+    *end = '\0';
+    return text;
+}
+
+char *text_composed(const char *text)
+{
+    /* Composing is quadratic in a run of accents, and no name is this long. */
+    if (g_str_is_ascii(text) || strlen(text) > 1000)
+        return NULL;
+    return g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+}
+
+Symbol text_symbol(const char *text)
+{
+    g_autofree char *composed = text_composed(text);
+    return g_intern_string(composed ? composed : text);
+}
+
+char *text_fold(const char *text)
+{
+    g_autofree char *composed = text_composed(text);
+    GString *folded = g_string_new(NULL);
+    bool gap = false;
+    for (const char *at = composed ? composed : text; *at; at = g_utf8_next_char(at)) {
+        const gunichar character = g_utf8_get_char(at);
+        const bool in_word = g_unichar_isalnum(character) || g_unichar_ismark(character);
+        if (in_word && gap && folded->len > 0)
+            g_string_append_c(folded, '_');
+        if (in_word)
+            g_string_append_unichar(folded, g_unichar_tolower(character));
+        gap = !in_word;
+    }
+    return g_string_free(folded, FALSE);
+}
+
+bool text_is_hidden(gunichar character)
+{
+    /* Persian and the scripts of India spell words with the two joiners. */
+    if (character == 0x200C || character == 0x200D)
+        return false;
+    const GUnicodeType type = g_unichar_type(character);
+    return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
+           (character > 0x7F && g_unichar_isspace(character));
+}
+
+static unsigned lower_characters(const char *text, gunichar *characters)
+{
+    unsigned count = 0;
+    for (; *text && count < COMPARED_CHARACTERS; text = g_utf8_next_char(text))
+        characters[count++] = g_unichar_tolower(g_utf8_get_char(text));
+    return count;
+}
+
+unsigned text_distance(const char *a, const char *b)
+{
+    gunichar x[COMPARED_CHARACTERS];
+    gunichar y[COMPARED_CHARACTERS];
+    const unsigned rows = lower_characters(a, x);
+    const unsigned columns = lower_characters(b, y);
+    unsigned slips[COMPARED_CHARACTERS + 1][COMPARED_CHARACTERS + 1];
+    for (unsigned j = 0; j <= columns; j++)
+        slips[0][j] = j;
+    for (unsigned i = 1; i <= rows; i++) {
+        slips[i][0] = i;
+        for (unsigned j = 1; j <= columns; j++) {
+            unsigned best = MIN(slips[i - 1][j], slips[i][j - 1]) + 1;
+            best = MIN(best, slips[i - 1][j - 1] + (x[i - 1] != y[j - 1]));
+            if (i > 1 && j > 1 && x[i - 1] == y[j - 2] && x[i - 2] == y[j - 1])
+                best = MIN(best, slips[i - 2][j - 2] + 1);
+            slips[i][j] = best;
+        }
+    }
+    return slips[rows][columns];
+}
