@@ -138,9 +138,10 @@ static bool check_clash(Reader *reader, const Group *group)
 bool read_groups(Reader *reader)
 {
     Model *model = reader->model;
-    g_autoptr(GPtrArray) type_names = g_ptr_array_new_null_terminated(32, NULL, TRUE);
+    g_autoptr(GPtrArray) type_names = g_ptr_array_sized_new(32);
     for (const ActorType *const *type = actor_types; *type; type++)
         g_ptr_array_add(type_names, (gpointer)(*type)->name);
+    g_ptr_array_add(type_names, NULL);
     model->group_count = reader->actors->count;
     model->groups = model_alloc(model, model->group_count * sizeof(Group));
     for (uint32_t i = 0; i < model->group_count; i++) {
@@ -178,7 +179,7 @@ static bool refuse_name(Reader *reader, Place place, const char *name, const cha
     if (near && is_counted(reader, near))
         return reader_fail(reader, place, "there is no %s '%s'; the group has %s-1 to %s-%u",
                            type ? type : "actor", name, stem, stem, near->members.count);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_autoptr(GPtrArray) names = g_ptr_array_sized_new(1);
     for (uint32_t i = 0; i < model->group_count; i++) {
         const Group *group = &model->groups[i];
         if (type && !g_str_equal(group->type->name, type))
@@ -189,6 +190,7 @@ static bool refuse_name(Reader *reader, Place place, const char *name, const cha
         for (uint32_t j = 0; j < MIN(group->members.count, NAMED_MEMBERS); j++)
             g_ptr_array_add(names, (gpointer)model->actors[group->members.ids[j]].name);
     }
+    g_ptr_array_add(names, NULL);
     return reader_fail_among(reader, place, name, (const char **)names->pdata,
                              "there is no %s '%s'", type ? type : "actor", name);
 }

@@ -280,11 +280,12 @@ static bool read_key(Reader *reader, const Node *map, const char *what, const Ke
 bool reader_settings(Reader *reader, const Node *map, const char *what, const Key *keys,
                      const char *const *others, void *settings)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(32, NULL, TRUE);
+    g_autoptr(GPtrArray) names = g_ptr_array_sized_new(32);
     for (const Key *key = keys; key && key->name; key++)
         g_ptr_array_add(names, (gpointer)key->name);
     for (; others && *others; others++)
         g_ptr_array_add(names, (gpointer)*others);
+    g_ptr_array_add(names, NULL);
     if (!reader_map_of(reader, map, what, (const char **)names->pdata))
         return false;
     for (const Key *key = keys; key && key->name; key++)
@@ -298,12 +299,14 @@ bool read_group_settings(Reader *reader, Group *group)
     const ActorType *type = group->type;
     const Node *map = group_node(reader, group);
     g_autofree char *what = g_strconcat("the ", type->name, " '", group->name, "'", NULL);
-    g_autoptr(GPtrArray) others = g_ptr_array_new_null_terminated(8, NULL, TRUE);
+    g_autoptr(GPtrArray) others = g_ptr_array_sized_new(8);
     g_ptr_array_add(others, "type");
     g_ptr_array_add(others, "count");
     for (const Key *key = common_keys; key->name; key++)
         if (type_has_common_key(type, key))
             g_ptr_array_add(others, (gpointer)key->name);
+
+    g_ptr_array_add(others, NULL);
 
     reader->group = group;
     group->settings = model_alloc(reader->model, type->settings_size);
