@@ -22,6 +22,18 @@ static void handle(Actor *actor, const Event *event)
     packer_handle((Packer *)actor, event, input);
 }
 
+static void waits(const Actor *actor, GArray *list)
+{
+    const Packer *packer = (const Packer *)actor;
+    const Settings *settings = actor->group->settings;
+    if (!packer_lacks_parts(packer, list))
+        return;
+    for (uint32_t i = 0; i < packer->input_count; i++)
+        if (!packer->inputs[i].closed)
+            waits_add_kind(list, WAIT_FOR_SENDER, actor->id, settings->inputs.list.ids[i],
+                           actor->tally.changed);
+}
+
 static bool wire(Wiring *wiring, Group *group)
 {
     const Settings *settings = group->settings;
@@ -49,6 +61,6 @@ const ActorType assemble_type = {
     .state_size = sizeof(Packer),
     .start = start,
     .handle = handle,
-    .waits = packer_waits,
+    .waits = waits,
     .stop = packer_stop,
 };

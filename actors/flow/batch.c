@@ -18,6 +18,12 @@ static void handle(Actor *actor, const Event *event)
     packer_handle((Packer *)actor, event, 0);
 }
 
+static void waits(const Actor *actor, GArray *list)
+{
+    if (packer_lacks_parts((const Packer *)actor, list))
+        waits_add_kind(list, WAIT_FOR_ANY_SENDER, actor->id, actor->id, actor->tally.changed);
+}
+
 static bool wire(Wiring *wiring, Group *group)
 {
     const Settings *settings = group->settings;
@@ -45,6 +51,6 @@ const ActorType batch_type = {
     .state_size = sizeof(Packer),
     .start = start,
     .handle = handle,
-    .waits = packer_waits,
+    .waits = waits,
     .stop = packer_stop,
 };

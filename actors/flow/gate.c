@@ -67,6 +67,15 @@ static void start(Actor *actor)
     set_open((Relay *)actor, settings->open);
 }
 
+static void waits(const Actor *actor, GArray *list)
+{
+    const Gate *gate = (const Gate *)actor;
+    const Settings *settings = actor->group->settings;
+    if (!relay_waits_for_room(&gate->relay, list) &&
+        (!gate->relay.ways->line || settings->mode == MODE_RELEASE))
+        relay_waits_for_control(&gate->relay, list);
+}
+
 static bool wire(Wiring *wiring, Group *group)
 {
     const Settings *settings = group->settings;
@@ -96,6 +105,6 @@ const ActorType gate_type = {
     .state_size = sizeof(Gate),
     .start = start,
     .handle = handle,
-    .waits = relay_waits,
+    .waits = waits,
     .stop = relay_stop,
 };

@@ -25,6 +25,17 @@ static void start(Actor *actor)
     selector_start(selector, (RelayPolicy){.line_count = selector->count, .line_of = input_of});
 }
 
+static void waits(const Actor *actor, GArray *list)
+{
+    const Settings *settings = actor->group->settings;
+    const Selector *selector = (const Selector *)actor;
+    if (relay_waits_for_room(&selector->relay, list) || settings->select == SELECT_ANY)
+        return;
+    waits_add_kind(list, WAIT_FOR_SENDER, actor->id, settings->inputs.list.ids[selector->port],
+                   selector->relay.ways->changed);
+    relay_waits_for_control(&selector->relay, list);
+}
+
 static bool verify(Wiring *wiring, const Group *group)
 {
     const Settings *settings = group->settings;
@@ -51,6 +62,6 @@ const ActorType input_switch_type = {
     .state_size = sizeof(Selector),
     .start = start,
     .handle = relay_handle,
-    .waits = relay_waits,
+    .waits = waits,
     .stop = relay_stop,
 };

@@ -38,6 +38,12 @@ static void start(Actor *actor)
         selector_start(selector, policy);
 }
 
+static void waits(const Actor *actor, GArray *list)
+{
+    if (relay_waits_for_room((const Relay *)actor, list))
+        relay_waits_for_control((const Relay *)actor, list);
+}
+
 static bool verify(Wiring *wiring, const Group *group)
 {
     const Selection *select = &((const Settings *)group->settings)->select;
@@ -72,6 +78,6 @@ const ActorType output_switch_type = {
     .state_size = sizeof(Selector),
     .start = start,
     .handle = relay_handle,
-    .waits = relay_waits,
+    .waits = waits,
     .stop = relay_stop,
 };

@@ -110,9 +110,10 @@ void packer_handle(Packer *packer, const Event *event, uint32_t input)
     }
 }
 
-void packer_waits(const Actor *actor, GArray *waits)
+bool packer_lacks_parts(const Packer *packer, GArray *waits)
 {
-    outlet_waits(&((const Packer *)actor)->wholes.outlet, actor, waits);
+    outlet_waits(&packer->wholes.outlet, &packer->actor, waits);
+    return departures_are_empty(&packer->wholes) && packer->actor.tally.content > 0;
 }
 
 void packer_start(Packer *packer, uint32_t input_count, int64_t per_input, Symbol match)

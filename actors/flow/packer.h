@@ -29,8 +29,8 @@ void packer_start(Packer *packer, uint32_t input_count, int64_t per_input, Symbo
 /* `input` matters only for the events of an inlet. */
 void packer_handle(Packer *packer, const Event *event, uint32_t input);
 
-/* These two fit ActorType. */
-void packer_waits(const Actor *actor, GArray *waits);
+/* For ActorType.waits: adds those of a blocked whole, or else says whether a kit is incomplete. */
+bool packer_lacks_parts(const Packer *packer, GArray *waits);
 void packer_stop(Actor *actor);
 
 #endif

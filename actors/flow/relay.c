@@ -392,30 +392,39 @@ uint32_t relay_read_port(Relay *relay, const Part *part, Symbol attribute, uint3
     return 0;
 }
 
-static bool way_has_waiters(const Way *way)
+static bool line_has_waiters(const Line *line)
 {
-    return way->aside->len > 0 || (way->line && ranking_count(&way->line->waiters) > 0);
+    return line && ranking_count(&line->waiters) > 0;
 }
 
-bool relay_has_waiters(const Relay *relay)
+/* Whether its receivers hold somebody up. If they are full, that goes for closed lines too. */
+static bool way_is_blocked(const Relay *relay, const Way *way)
 {
-    for (uint32_t i = 0; i < relay->policy.line_count; i++)
-        if (ranking_count(&relay->lines[i].waiters) > 0)
-            return true;
-    return false;
+    bool blocked = way->aside->len > 0 || line_has_waiters(way->line);
+    if (relay->way_count == 1 && !way_may_have_room(way))
+        for (uint32_t i = 0; i < relay->policy.line_count; i++)
+            blocked |= line_has_waiters(&relay->lines[i]);
+    return blocked;
 }
 
-void relay_waits(const Actor *actor, GArray *waits)
+bool relay_waits_for_room(const Relay *relay, GArray *waits)
 {
-    const Relay *relay = (const Relay *)actor;
+    const Actor *actor = &relay->actor;
+    const guint before = waits->len;
     for (uint32_t i = 0; i < relay->way_count; i++) {
         const Way *way = &relay->ways[i];
-        const bool for_any_line = relay->way_count == 1 && !way_may_have_room(way);
-        if (!way_has_waiters(way) && !(for_any_line && relay_has_waiters(relay)))
-            continue;
-        for (uint32_t entry = way->from; entry < way->end; entry++)
+        const uint32_t end = way_is_blocked(relay, way) ? way->end : 0;
+        for (uint32_t entry = way->from; entry < end; entry++)
             waits_add(waits, actor->id, actor->group->to.ids[i + entry], way->changed);
     }
+    return waits->len > before;
+}
+
+void relay_waits_for_control(const Relay *relay, GArray *waits)
+{
+    const ActorId id = relay->actor.id;
+    if (relay->policy.control)
+        waits_add_kind(waits, WAIT_FOR_CONTROL, id, id, relay->ways->changed);
 }
 
 void relay_start(Relay *relay, const RelayPolicy *policy)

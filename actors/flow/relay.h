@@ -61,17 +61,18 @@ struct Relay {
 
 /* At first, each way serves its line with all of its receivers. */
 void relay_start(Relay *relay, const RelayPolicy *policy);
-/* These three fit ActorType. */
+/* These two fit ActorType. */
 void relay_handle(Actor *actor, const Event *event);
-void relay_waits(const Actor *actor, GArray *waits);
 void relay_stop(Actor *actor);
 
 /* For a relay with one way. They take effect when the present event has been handled. */
 void relay_open_line(Relay *relay, uint32_t line);
 void relay_open_output(Relay *relay, uint32_t output);
 
-/* Whether a sender is blocked here. */
-bool relay_has_waiters(const Relay *relay);
+/* For ActorType.waits. The first is true if it has added any, the second adds none without a
+ * control port. */
+bool relay_waits_for_room(const Relay *relay, GArray *waits);
+void relay_waits_for_control(const Relay *relay, GArray *waits);
 
 /* The part's attribute as a port from 1 to `count`, less one. If it is none, the actor fails. */
 uint32_t relay_read_port(Relay *relay, const Part *part, Symbol attribute, uint32_t count);

@@ -44,6 +44,11 @@ static void start(Actor *actor)
     fan_start(&replicator->copies, actor, &settings->copies);
 }
 
+static void waits(const Actor *actor, GArray *list)
+{
+    relay_waits_for_room((const Relay *)actor, list);
+}
+
 static void stop(Actor *actor)
 {
     Replicator *replicator = (Replicator *)actor;
@@ -75,6 +80,6 @@ const ActorType replicator_type = {
     .state_size = sizeof(Replicator),
     .start = start,
     .handle = handle,
-    .waits = relay_waits,
+    .waits = waits,
     .stop = stop,
 };

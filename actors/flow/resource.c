@@ -163,6 +163,13 @@ static void reset(Actor *actor, G_GNUC_UNUSED Time now)
     resource->waited = 0;
 }
 
+/* The kernel and the machines add those who hold it. */
+static void waits(const Actor *actor, GArray *list)
+{
+    if (next_served((const Resource *)actor))
+        waits_add_kind(list, WAIT_FOR_TIME, actor->id, actor->id, 0);
+}
+
 static void stop(Actor *actor)
 {
     g_hash_table_destroy(((Resource *)actor)->askers);
@@ -217,5 +224,6 @@ const ActorType resource_type = {
     .handle = handle,
     .collect = collect,
     .reset = reset,
+    .waits = waits,
     .stop = stop,
 };

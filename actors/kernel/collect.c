@@ -117,8 +117,8 @@ void kernel_collect(Kernel *kernel, Time at, bool final, Figures *figures)
     for (uint32_t i = 0; i < own.count; i++) {
         const Actor *actor = kernel->actors[own.ids[i]];
         collect_actor(actor, at, &figures->actors[actor->id]);
-        if (final && actor->group->type->waits)
-            actor->group->type->waits(actor, figures->waits);
+        if (final)
+            waits_collect(actor, figures->waits);
     }
     if (final) {
         post_forget_shadows(kernel, at);

@@ -2,7 +2,7 @@
 #ifndef TAKT_FIGURES_H
 #define TAKT_FIGURES_H
 
-#include "kernel/keys.h"
+#include "kernel/model.h"
 
 typedef enum {
     SHARE_IDLE,
@@ -56,10 +56,19 @@ typedef struct {
 
 enum { GROUP_BY_LIMIT = 10000 };
 
-/* `waiter` cannot go on until `target`, or any other of its targets, does. */
+typedef enum {
+    WAIT_BLOCKED,        /* until the target goes on, and so makes room or gives something back */
+    WAIT_FOR_SENDER,     /* until the target sends it a part */
+    WAIT_FOR_ANY_SENDER, /* these three have no target but the waiter itself */
+    WAIT_FOR_CONTROL,
+    WAIT_FOR_TIME, /* it will go on by itself */
+} WaitKind;
+
+/* `waiter` cannot go on until this wait, or any other of its waits, is over. */
 typedef struct {
     ActorId waiter, target;
     Time since;
+    uint32_t kind; /* WaitKind */
 } Wait;
 
 typedef struct {
@@ -85,10 +94,14 @@ uint64_t part_figures_measured(const PartFigures *parts);
 /* A flow time that was seen: the largest in the bucket of that rank. 1 gives the exact maximum. */
 Time part_figures_percentile(const PartFigures *parts, double share);
 
+/* The first adds a WAIT_BLOCKED. */
 void waits_add(GArray *waits, ActorId waiter, ActorId target, Time since);
+void waits_add_kind(GArray *waits, WaitKind kind, ActorId waiter, ActorId target, Time since);
+/* For the last collection: all of one actor's. */
+void waits_collect(const Actor *actor, GArray *waits);
 
 /* The actors that wait for each other for good, in name order, and when the last began to.
  * NULL if there are none; else the caller frees the array of ActorId. */
-GArray *figures_deadlock(const Figures *figures, Time *closed);
+GArray *figures_deadlock(const Figures *figures, const Model *model, Time *closed);
 
 #endif

@@ -99,7 +99,7 @@ Results *results_from_figures(const Model *model, const Figures *figures)
     for (ActorId id = 0; id < model->actor_count; id++)
         results->actors[id] = actor_result(&figures->actors[id], span);
 
-    g_autoptr(GArray) stuck = figures_deadlock(figures, &results->deadlock_time);
+    g_autoptr(GArray) stuck = figures_deadlock(figures, model, &results->deadlock_time);
     if (stuck) {
         g_array_append_vals(results->deadlock, stuck->data, stuck->len);
         results->deadlocks = 1;
