@@ -11,7 +11,7 @@ typedef struct {
     Time began;
     Time down_since;
     uint64_t count, breakdowns;
-    Tally measured, modelled;
+    Spread measured, modelled;
 } Account;
 
 struct Ledger {
@@ -22,25 +22,25 @@ struct Ledger {
 
 static const char *const counted[ROLES] = {"cycles", "parts", "pairs"};
 
-void tally_add(Tally *tally, double seconds)
+void spread_add(Spread *spread, double seconds)
 {
-    tally->least = tally->count ? MIN(tally->least, seconds) : seconds;
-    tally->most = MAX(tally->most, seconds);
-    tally->sum += seconds;
-    tally->count++;
+    spread->least = spread->count ? MIN(spread->least, seconds) : seconds;
+    spread->most = MAX(spread->most, seconds);
+    spread->sum += seconds;
+    spread->count++;
 }
 
-double tally_mean(const Tally *tally)
+double spread_mean(const Spread *spread)
 {
-    return tally->count ? tally->sum / (double)tally->count : NAN;
+    return spread->count ? spread->sum / (double)spread->count : NAN;
 }
 
-json_t *tally_describe(const Tally *tally)
+json_t *spread_describe(const Spread *spread)
 {
-    if (tally->count == 0)
+    if (spread->count == 0)
         return json_null();
-    return json_pack("{sfsfsf}", "mean", tally_mean(tally), "min", tally->least, "max",
-                     tally->most);
+    return json_pack("{sfsfsf}", "mean", spread_mean(spread), "min", spread->least, "max",
+                     spread->most);
 }
 
 Ledger *ledger_new(const Scenario *scenario)
@@ -88,8 +88,8 @@ bool ledger_report(Ledger *ledger, const Report *report)
         if (!account->start.part_number || account->start.part_number != report->part_number ||
             account->start.part_source != report->part_source)
             return false;
-        tally_add(&account->measured, time_seconds(report->time - account->began));
-        tally_add(&account->modelled, time_seconds(account->start.duration));
+        spread_add(&account->measured, time_seconds(report->time - account->began));
+        spread_add(&account->modelled, time_seconds(account->start.duration));
         account->start.part_number = 0;
         account->count++;
         break;
@@ -102,7 +102,7 @@ bool ledger_report(Ledger *ledger, const Report *report)
         break;
     case REPORT_PART:
         if (account->count++ > 0)
-            tally_add(&account->measured, time_seconds(report->time - account->began));
+            spread_add(&account->measured, time_seconds(report->time - account->began));
         account->began = report->time;
         break;
     case REPORT_PAIR:
@@ -124,7 +124,7 @@ static double modelled_mean(const Ledger *ledger, uint32_t place)
         const Value *value = *(const Value *const *)((const char *)group->settings + key->offset);
         return value && !value->reads_part ? value->mean : NAN;
     }
-    return tally_mean(&ledger->accounts[place].modelled);
+    return spread_mean(&ledger->accounts[place].modelled);
 }
 
 json_t *ledger_describe(const Ledger *ledger)
@@ -139,10 +139,10 @@ json_t *ledger_describe(const Ledger *ledger)
         if (settings->role == ROLE_DETERMINER)
             continue;
         const double mean = modelled_mean(ledger, i);
-        json_object_set_new(device, "measured", tally_describe(&account->measured));
+        json_object_set_new(device, "measured", spread_describe(&account->measured));
         json_object_set_new(device, "model",
                             account->modelled.count || !isfinite(mean)
-                                ? tally_describe(&account->modelled)
+                                ? spread_describe(&account->modelled)
                                 : json_pack("{sf}", "mean", mean));
         if (settings->role == ROLE_MACHINE)
             json_object_set_new(device, "breakdowns",
@@ -155,7 +155,7 @@ static void summarise_device(const Ledger *ledger, uint32_t place, GString *text
 {
     const DeviceSettings *settings = &ledger->equipment->devices[place];
     const Account *account = &ledger->accounts[place];
-    const double measured = tally_mean(&account->measured);
+    const double measured = spread_mean(&account->measured);
     const double modelled = modelled_mean(ledger, place);
     g_string_append_printf(text, "%s over %s: %s %.*s", settings->name, link_names[settings->link],
                            text_number((double)account->count).text,

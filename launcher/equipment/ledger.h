@@ -28,12 +28,12 @@ void ledger_summarise(const Ledger *ledger, GString *text);
 typedef struct {
     uint64_t count;
     double sum, least, most;
-} Tally;
+} Spread;
 
-void tally_add(Tally *tally, double seconds);
+void spread_add(Spread *spread, double seconds);
 /* NAN if it is empty. */
-double tally_mean(const Tally *tally);
+double spread_mean(const Spread *spread);
 /* Its mean, min and max, or null. */
-json_t *tally_describe(const Tally *tally);
+json_t *spread_describe(const Spread *spread);
 
 #endif

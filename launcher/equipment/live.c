@@ -23,7 +23,7 @@ typedef struct {
 
     double factor; /* 0 if the wall clock has no say */
     Time origin;   /* the wall time of time 0; 0 until every device has been greeted */
-    Tally lateness;
+    Spread lateness;
 
     GPtrArray *devices;
     bool has_virtual;
@@ -216,7 +216,7 @@ static EngineProgress run_to(Live *live, Engine *engine, Time target, GError **e
     if (live->origin && live->factor > 0 && first <= target) {
         const Time instant = resumed ? engine_clock(engine) : first;
         const Time late = g_get_monotonic_time() - wall_time_of(live, instant);
-        tally_add(&live->lateness, time_seconds(MAX(late, 0)));
+        spread_add(&live->lateness, time_seconds(MAX(late, 0)));
     }
     live->drained = progress == ENGINE_DRAINED;
     return progress;
@@ -304,7 +304,7 @@ static void describe(const Pacer *pacer, json_t *run)
     const Live *live = (const Live *)pacer;
     if (live->factor > 0) {
         json_object_set_new(run, "realtime", json_real(live->factor));
-        json_object_set_new(run, "late_seconds", tally_describe(&live->lateness));
+        json_object_set_new(run, "late_seconds", spread_describe(&live->lateness));
     }
     if (live->recording) {
         json_object_set_new(run, "recording", json_string(live->recording));
@@ -318,7 +318,7 @@ static void describe_pace(const Live *live, GString *text)
         return;
     g_string_append_printf(
         text, "At %g times real time, events ran %s late on average, %s at most.\n", live->factor,
-        text_duration(tally_mean(&live->lateness)).text, text_duration(live->lateness.most).text);
+        text_duration(spread_mean(&live->lateness)).text, text_duration(live->lateness.most).text);
 }
 
 static void summarise(const Pacer *pacer, GString *text)
