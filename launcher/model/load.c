@@ -77,6 +77,7 @@ static const Node *read_root(Reader *reader, const ModelRequest *request)
         root = document_override(reader->document, root, *override, &reader->error);
     if (!root || !check_sections(reader, root, "a model", sections))
         return NULL;
+    reader->has_equipment = node_entry(root, "equipment") != NULL;
     reader->actors = node_get(root, "actors");
     if (reader->actors && reader->actors->count > 0)
         return reader_map(reader, reader->actors, "actors") ? root : NULL;

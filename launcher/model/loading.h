@@ -21,6 +21,7 @@ struct Reader {
     Document *document;
     const char *model_path;
     GError *error;
+    bool has_equipment; /* a real machine needs no process_time */
 
     /* From `run:`. */
     Almanac almanac;

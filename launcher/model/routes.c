@@ -29,7 +29,7 @@ bool check_machine_time(Reader *reader, Place place, uint32_t set)
 {
     const MachineSet *machines = machine_set(reader, set);
     const Group *group = reader->model->actors[machines->machines.ids[0]].group;
-    return node_entry(group_node(reader, group), "process_time") ||
+    return reader->has_equipment || node_entry(group_node(reader, group), "process_time") ||
            reader_fail(reader, place,
                        "this step has no time, and '%s' has no process_time; give one of the two",
                        machines->name);
