@@ -12,6 +12,9 @@ typedef struct {
 
 static const Subcommand subcommands[] = {
     {"run", "simulate a model", command_run},
+    {"check", "look for mistakes in a model", command_check},
+    {"init", "write a commented model to start from", command_init},
+    {"schema", "print the JSON Schema of a model file", command_schema},
     {"emulate", "play a model's real machines over Modbus or MQTT", command_emulate},
 };
 
