@@ -113,8 +113,8 @@ int command_emulate(int argc, char **argv, GError **error)
     const Option options[] = {
         {"equipment", "FILE", "read `equipment:` from this file too", option_text,
          &request.equipment_path},
-        {"set", "PATH=VALUE", "change one value of the file", option_texts, overrides},
-        {"only", "NAME", "play just this machine; may be repeated", option_texts, only},
+        {"set", "PATH=VALUE", "change one value of the file", option_texts, &overrides},
+        {"only", "NAME", "play just this machine; may be repeated", option_texts, &only},
         {"cycle", "T", "take this much wall time for each part", option_duration,
          &wishes.habits.cycle},
         {"slower", "FACTOR", "take this multiple of the model's time", option_factor,

@@ -161,8 +161,8 @@ def test_a_second_file_overlays_the_model_and_cycle_times_are_compared(bench, ru
     del model["equipment"]
     result = run(model, "--equipment", "plant.yaml", "--live")
     assert [when for when, _ in result.events("finish")] == [90, 180, 270, 360]
-    assert "mill over zmq: 4 cycles of 1.5 min" in result.stdout
-    assert "the model has 1 min (+50.0%)" in result.stdout
+    assert "mill over zmq: 4 cycles of 90 s" in result.stdout
+    assert "the model has 60 s (+50.0%)" in result.stdout
 
 
 def test_three_kinds_of_virtual_peer_together(bench, run, everywhere):
@@ -347,3 +347,13 @@ def test_one_emulated_server_for_several_machines(takt, write, binary):
     log = takt("emulate", "m.yaml", "--", *command).stderr
     assert sorted(re.findall(r"starts part (\d)", log)) == list("123456")
     takt("emulate", "m.yaml", "--", "sh", "-c", "exit 7", status=7)
+
+
+def test_the_emulator_keeps_to_loopback_and_to_what_it_is_asked(takt, write):
+    port = rig.free_port()
+    # 0.0.0.0 is this host too, but as a listener's address it is open to the network.
+    devices = {"mill_1": {"modbus": f"0.0.0.0:{port}"}, "mill_2": {"modbus": f"127.0.0.1:{port}"}}
+    write("m.yaml", cell(**devices))
+    assert "--anywhere" in takt("emulate", "m.yaml", "--", "true", status=2).stderr
+    assert "mill-1" not in takt("emulate", "m.yaml", "--only", "mill-2", "--", "true").stderr
+    assert "--only" in takt("emulate", "m.yaml", "--only", "boss", "--", "true", status=2).stderr

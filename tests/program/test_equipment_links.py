@@ -344,7 +344,7 @@ def guarded(bench):
         names = f"-subj /CN={name} -addext subjectAltName=IP:127.0.0.1"
         command = f"{request} {names} -keyout {name}.key -out {name}.crt"
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    subprocess.run(["mosquitto_passwd", "-cb", folder / "users", "cell", "s3 cret"], check=True)
+    subprocess.run(["mosquitto_passwd", "-c", "-b", folder / "users", "cell", "s3 cret"], check=True)
     files = {"certfile": "broker.crt", "keyfile": "broker.key", "password_file": "users"}
     broker = bench.broker(*(f"{key} {folder / name}" for key, name in files.items()))
     return {"mqtt": f"127.0.0.1:{broker.port}", "ca_file": "broker.crt", "user": "cell"}
