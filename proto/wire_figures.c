@@ -39,6 +39,7 @@ static const Column wait_columns[] = {
     {MEMBER(Wait, waiter), .range = HOLDS_ACTOR},
     {MEMBER(Wait, target), .range = HOLDS_ACTOR},
     {MEMBER(Wait, since), .range = HOLDS_TIME},
+    {MEMBER(Wait, kind), .range = HOLDS_BELOW, .end = WAIT_FOR_TIME + 1},
 };
 static const Table actor_table = {&takt__wire__actor_figures__descriptor, sizeof(NamedFigures),
                                   actor_columns};

@@ -299,17 +299,37 @@ static Part *restore_part(Unpacking *from, unsigned depth)
     return NULL;
 }
 
+/* Whether the slot, way or input that it names is there at its receiver. */
+static bool fits_receiver(const Model *model, const Letter *letter)
+{
+    const ActorInfo *from = &model->actors[letter->from], *to = &model->actors[letter->to];
+    switch (letter->kind) {
+    case EVENT_MACHINE_FREE:
+    case EVENT_MACHINE_STOPPED:
+    case EVENT_PART_BACK:
+    case EVENT_LINK_ENDED:
+        return from->determiner == letter->to && from->machine_slot == letter->entry;
+    case EVENT_ASSIGN_PART: {
+        const uint32_t step = letter->payload.part->step;
+        return to->determiner == letter->from &&
+               (step == NO_ROUTE || (letter->port < model->steps[step].ways &&
+                                     letter->port < model->step_count - step));
+    }
+    case EVENT_BREAK_LINK:
+        return to->determiner == letter->from;
+    case EVENT_SIGNAL:
+        return letter->entry < to->group->signals.count;
+    default:
+        return letter->kind >= EVENT_PART;
+    }
+}
+
 static bool check_letter(Wire *wire, const Bundle *bundle, const Letter *letter, uint32_t receiver)
 {
-    if (letter->kind < EVENT_PART)
-        return wire_refuse(wire, "a letter is of a kind that never leaves its actor");
     if (stamp_before(letter->stamp, bundle->first) || stamp_before(letter->effect, bundle->effect))
         return wire_refuse(wire, "a letter is earlier than its bundle says");
     if (letter->stamp.time == TIME_NEVER)
         return wire_refuse(wire, "a letter has no time");
-    if (letter->kind == EVENT_SIGNAL &&
-        letter->entry >= wire->model->actors[letter->to].group->signals.count)
-        return wire_refuse(wire, "a signal is for an input that does not exist");
     return wire_check_owner(wire, letter->from, bundle->worker) &&
            wire_check_owner(wire, letter->to, receiver);
 }
@@ -322,12 +342,13 @@ static bool deliver_letter(Unpacking *from, Letter *letter)
         if (!letter->payload.part)
             return wire_refuse(from->wire, "its parts do not match their counts");
     }
-    if (kernel_deliver(from->kernel, letter))
+    const bool fits = fits_receiver(from->wire->model, letter);
+    if (fits && kernel_deliver(from->kernel, letter))
         return true;
     if (has_part)
         part_free(from->kernel, letter->payload.part);
-    return wire_refuse(from->wire, "a letter for %s is stamped in its past",
-                       from->wire->model->actors[letter->to].name);
+    return wire_refuse(from->wire, "a letter for %s %s", from->wire->model->actors[letter->to].name,
+                       fits ? "is stamped in its past" : "does not fit the model");
 }
 
 bool wire_deliver(Wire *wire, const Bundle *bundle, Kernel *kernel, uint32_t receiver)
