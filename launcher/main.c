@@ -13,6 +13,7 @@ typedef struct {
 static const Subcommand subcommands[] = {
     {"run", "simulate a model", command_run},
     {"check", "look for mistakes in a model", command_check},
+    {"stress", "generate a plant of any size, run it and check it", command_stress},
     {"init", "write a commented model to start from", command_init},
     {"schema", "print the JSON Schema of a model file", command_schema},
     {"emulate", "play a model's real machines over Modbus or MQTT", command_emulate},
