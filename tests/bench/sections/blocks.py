@@ -1,6 +1,8 @@
 """What a part costs in each block, between a source and a sink."""
 
-from harness import Bench, Table, digits, running_seconds
+import shutil
+
+from harness import BENCH, ROOT, Bench, Table, digits, running_seconds
 
 FEED = "{type: source, interval: {exponential: 1}, to: x}"
 SECOND_FEED = f"more: {FEED}"
@@ -54,6 +56,8 @@ BLOCKS = {
         "y: {type: release, resource: crew, to: out}",
     ],
     "delay, lua": ["x: {type: delay, time: {lua: '2 + 3'}, to: out}"],
+    "custom, C": ["x: {type: custom, library: ./pass_on.so, to: out}"],
+    "custom, Lua": ["x: {type: custom, script: pass_on.lua, to: out}"],
 }
 
 
@@ -89,6 +93,11 @@ def turn(bench: Bench) -> dict[str, float]:
 def measure(bench: Bench) -> list[Table]:
     header = ["block", "ns", "parts of bare_loop", "events", "round trips, a process each"]
     table = Table("blocks", header)
+    for source in BENCH.glob("actors/*"):
+        shutil.copy(source, bench.folder)
+    bench.command(
+        "cc", "-O2", "-shared", "-fPIC", f"-I{ROOT}/actors/include", "-o", "pass_on.so", "pass_on.c"
+    )
     found = bench.medians(turn, bench)
     for name in bench.wanted(BLOCKS):
         figures = (found[f"{name} {key}"] for key in ("ns", "bare", "events", "trips"))

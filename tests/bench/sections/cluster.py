@@ -24,6 +24,18 @@ def turn(bench: Bench, name: str) -> dict[str, float]:
     }
 
 
+def measure_memory(bench: Bench) -> Table:
+    table = Table("worker-memory", ["workload", "mean, MB", "target", "largest, MB"])
+    for name in bench.wanted(["cell-1000"]):
+        (size,) = bench.command(bench.takt, "stress", "--machines", 1000, "--json", "-").json[
+            "sizes"
+        ]
+        mean, most = (size["private_bytes"][key] / 1e6 for key in ("worker_mean", "worker_max"))
+        table.add(name, digits(mean), at_most(mean, 2), digits(most))
+        bench.figures["thousand-memory"] = f"{mean:.1f}"
+    return table
+
+
 def measure(bench: Bench) -> list[Table]:
     header = ["workload", "round trips", "target", "parts/s", "messages", "null messages"]
     table = Table("cluster", [*header, "a round trip, µs"])
@@ -45,4 +57,4 @@ def measure(bench: Bench) -> list[Table]:
             )
             bench.figures["thousand-start"] = f"{found['start-up']:.2f}"
             bench.figures["thousand-trips"] = f"{found['trips']:.2f}"
-    return [table, starts]
+    return [table, starts, measure_memory(bench)]
