@@ -28,14 +28,14 @@ target_link_libraries(takt_actors PUBLIC PkgConfig::ACTOR_LIBS m ${CMAKE_DL_LIBS
 takt_embed_folder(takt_actors actors)
 
 file(GLOB proto_sources CONFIGURE_DEPENDS proto/*.c)
-add_library(takt_proto STATIC ${proto_sources} actors/types.c)
+add_library(takt_proto STATIC ${proto_sources})
 target_include_directories(takt_proto PUBLIC proto)
 target_link_libraries(takt_proto PUBLIC takt_actors PkgConfig::PROTO_LIBS)
 takt_compile_schemas(takt_proto proto)
 
 file(GLOB_RECURSE launcher_sources CONFIGURE_DEPENDS launcher/*.c)
-list(REMOVE_ITEM launcher_sources ${PROJECT_SOURCE_DIR}/launcher/main.c)
-add_library(takt_launcher STATIC ${launcher_sources} actors/types.c)
+list(FILTER launcher_sources EXCLUDE REGEX "/launcher/(main|library)\\.c$")
+add_library(takt_launcher STATIC ${launcher_sources})
 target_include_directories(takt_launcher PUBLIC launcher)
 target_link_libraries(takt_launcher
   PUBLIC takt_proto PkgConfig::LAUNCHER_LIBS ${CSV_LIBRARY} Threads::Threads)
@@ -47,10 +47,18 @@ find_file(DAGRE_JS dagre.min.js PATHS /usr/share/nodejs/dagre/dist REQUIRED)
 takt_embed(takt_launcher chart_min_js ${CHART_JS})
 takt_embed(takt_launcher dagre_min_js ${DAGRE_JS})
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/launcher/main.c)
-  add_executable(takt launcher/main.c)
-  target_link_libraries(takt PRIVATE takt_launcher)
-endif()
+# Two ways into the same code.
+
+add_executable(takt launcher/main.c)
+target_link_libraries(takt PRIVATE takt_launcher)
+
+add_library(libtakt SHARED launcher/library.c)
+target_link_libraries(libtakt PRIVATE takt_launcher)
+target_include_directories(libtakt INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_options(libtakt PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
+  INTERFACE ${sanitizers})
+set_target_properties(libtakt PROPERTIES OUTPUT_NAME takt EXPORT_NAME takt
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 file(GLOB_RECURSE example_actors CONFIGURE_DEPENDS configs/*.c)
 foreach(source ${example_actors})
@@ -64,3 +72,4 @@ takt_gather_python(launcher/equipment/python ${PROJECT_SOURCE_DIR}/proto/equipme
 
 enable_testing()
 include(cmake/tests.cmake)
+include(cmake/install.cmake)

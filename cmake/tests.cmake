@@ -17,6 +17,7 @@ if(CMOCKA_FOUND)
     add_dependencies(tests ${name})
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
+  target_link_libraries(test_library PRIVATE libtakt)
 else()
   add_custom_command(TARGET tests POST_BUILD VERBATIM
     COMMAND ${CMAKE_COMMAND} -E echo "The unit tests need cmocka: run scripts/test."

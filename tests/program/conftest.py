@@ -76,6 +76,20 @@ def sanitized():
     return b"__asan_init" in TAKT.read_bytes()
 
 
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """A prefix that this build is installed into, and an environment that uses it."""
+    prefix = tmp_path_factory.mktemp("prefix")
+    command = ["cmake", "--install", TAKT.parent, "--prefix", prefix]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    (library,) = prefix.rglob("libtakt.so")
+    return prefix, os.environ | {
+        "PATH": f"{prefix / 'bin'}:/usr/bin:{os.environ['PATH']}",
+        "PKG_CONFIG_PATH": str(library.parent / "pkgconfig"),
+        "LD_LIBRARY_PATH": str(library.parent),
+    }
+
+
 @pytest.fixture
 def takt(tmp_path):
     """Runs takt in the test's folder, and checks its exit status unless `status` is None."""

@@ -1,4 +1,4 @@
-"""The benchmark's validation must hold, and its other sections must still run. No time is judged."""
+"""The validation must hold, and the benchmark must still run. No time is judged."""
 
 import re
 import subprocess

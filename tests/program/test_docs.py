@@ -1,6 +1,6 @@
 """Runs the commands and loads the models of the README and of docs/.
 
-A page runs from top to bottom in a fresh folder that has a copy of configs/, with takt on the PATH.
+A page runs from top to bottom with takt installed, in a fresh folder that has a copy of share/takt.
 
     ```sh        runs under `bash -e`
     ```console   the lines that begin with `$ ` run, and each other line must appear in the output,
@@ -37,15 +37,13 @@ BLOCK = re.compile(
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def shell(script, folder, binary):
+def shell(script, folder, environment):
     """The status and the output. Whatever the script left in the background is ended."""
-    environment = {**os.environ, "PATH": f"{binary.parent}:/usr/bin:{os.environ['PATH']}"}
-    environment["HOME"] = environment["XDG_CONFIG_HOME"] = str(folder)
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(
             ["bash", "-c", script],
             cwd=folder,
-            env=environment,
+            env=environment | {"HOME": str(folder), "XDG_CONFIG_HOME": str(folder)},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -82,7 +80,7 @@ def split_console(body):
     return "\n".join(commands), shown
 
 
-def try_block(block, folder, binary):
+def try_block(block, folder, environment):
     """What is wrong with it, or None."""
     marks = dict(re.findall(r"<!-- ([a-z ]+): (.*?) -->", block["marks"]))
     body, language = textwrap.dedent(block["body"]), block["language"]
@@ -96,7 +94,7 @@ def try_block(block, folder, binary):
 
     if language == "console":
         script, shown = split_console(body)
-        _, output = shell(script, folder, binary)
+        _, output = shell(script, folder, environment)
         missing = first_missing(shown, output)
         return missing and f"the line\n{missing}\nis not in the output:\n{output}"
     if language == "yaml" and re.search(r"^actors:", body, re.MULTILINE):
@@ -107,24 +105,22 @@ def try_block(block, folder, binary):
         script = f"set -e -o pipefail\n{body}"
     else:
         return None
-    status, output = shell(script, folder, binary)
+    status, output = shell(script, folder, environment)
     return None if status == int(marks.get("exit", 0)) else f"exit {status}:\n{output}"
 
 
 @each_page
-def test_commands_and_models_work(page, tmp_path, binary):
-    shutil.copytree(ROOT / "configs", tmp_path / "configs")
-    for library in (binary.parent / "configs").glob("*.so"):
-        (source,) = (tmp_path / "configs").rglob(f"{library.stem}.c")
-        shutil.copy(library, source.parent)
+def test_commands_and_models_work(page, tmp_path, binary, installed):
+    prefix, environment = installed
+    shutil.copytree(prefix / "share/takt", tmp_path, dirs_exist_ok=True)
     (tmp_path / "build").symlink_to(binary.parent)
-    (tmp_path / "python").symlink_to(binary.parent / "python")
+    (tmp_path / "actors").symlink_to(ROOT / "actors")
 
     text = page.read_text()
     faults = [
         f"{page.name}:{len(text[: block.start('body')].splitlines())}: {fault}"
         for block in BLOCK.finditer(text)
-        if (fault := try_block(block, tmp_path, binary))
+        if (fault := try_block(block, tmp_path, environment))
     ]
     if faults:
         pytest.fail("\n".join(faults), pytrace=False)
