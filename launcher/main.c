@@ -17,6 +17,8 @@ static const Subcommand subcommands[] = {
     {"init", "write a commented model to start from", command_init},
     {"schema", "print the JSON Schema of a model file", command_schema},
     {"emulate", "play a model's real machines over Modbus or MQTT", command_emulate},
+    {"join", "add workers to a run on another host", command_join},
+    {"keys", "make and list the keys that may connect over TCP", command_keys},
 };
 
 static void print_help(FILE *stream)

@@ -85,6 +85,7 @@ static Scenario *receive_scenario(Guest *guest, const Welcome *welcome)
         .path = welcome->model_path,
         .equipment_path = welcome->equipment_path[0] ? welcome->equipment_path : NULL,
         .overrides = overrides,
+        .ignore_equipment = welcome->ignore_equipment,
     };
     g_autoptr(GError) error = NULL;
     Scenario *scenario = scenario_load(&request, &error);

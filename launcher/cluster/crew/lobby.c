@@ -154,6 +154,7 @@ static void send_welcome(Crew *crew, const Seat *seat)
     welcome.equipment_path = (char *)request->equipment_path;
     welcome.overrides = (char **)request->overrides;
     welcome.n_overrides = request->overrides ? g_strv_length(welcome.overrides) : 0;
+    welcome.ignore_equipment = request->ignore_equipment;
     welcome.file_count = crew->lobby->file_count;
     welcome.patience_ms = (uint32_t)crew->patience_ms;
     Control control = TAKT__CREW__CONTROL__INIT;
