@@ -1,5 +1,6 @@
 #include "command/commands.h"
 #include "error.h"
+#include "model/mistake.h"
 #include "report/console.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@ typedef struct {
 static const Subcommand subcommands[] = {
     {"run", "simulate a model", command_run},
     {"check", "look for mistakes in a model", command_check},
+    {"sweep", "run every combination of some values, and rank them", command_sweep},
     {"stress", "generate a plant of any size, run it and check it", command_stress},
     {"init", "write a commented model to start from", command_init},
     {"schema", "print the JSON Schema of a model file", command_schema},
@@ -43,12 +45,10 @@ static const Subcommand *find(const char *name, GError **error)
         if (g_str_equal(name, names[i]))
             return &subcommands[i];
     }
-    if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
-        g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
-                    "a command comes first; did you mean 'takt run %s'?", name);
-    else
-        g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
-                    "there is no command '%s'; see 'takt --help'", name);
+    g_autofree char *advice = g_file_test(name, G_FILE_TEST_IS_REGULAR)
+                                  ? g_strdup_printf("did you mean 'takt run %s'?", name)
+                                  : mistake_advice(name, names);
+    g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "there is no command '%s'; %s", name, advice);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "model/load.h"
+#include "model/mistake.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -105,7 +106,16 @@ static bool refuse_unknown(GError **error, char **argv, const Usage *usage)
     if (optopt)
         return refuse(error, argv[0], "there is no option -%c", optopt);
 
-    return refuse(error, argv[0], "there is no option %s", argv[optind - 1]);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const Option *option = usage->options; option && option->name; option++) {
+        g_autofree char *name = g_strconcat("--", option->name, NULL);
+        g_strv_builder_add(builder, name);
+    }
+    g_strv_builder_add(builder, "--help");
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *typed = g_strndup(argv[optind - 1], strcspn(argv[optind - 1], "="));
+    g_autofree char *advice = mistake_advice(typed, (const char *const *)names);
+    return refuse(error, argv[0], "there is no option %s; %s", typed, advice);
 }
 
 static bool is_optional(const Option *option)

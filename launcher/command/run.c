@@ -12,14 +12,9 @@
 #include "report/trace.h"
 
 typedef struct {
-    const char *path;
-    FILE *stream;
-} File;
-
-typedef struct {
     Arguments arguments;
     PacingOptions pacing;
-    File json, trace, orders;
+    OutputFile json, trace, orders;
     bool quiet;
 
     Scenario *scenario;
@@ -97,14 +92,11 @@ static bool load(Run *run, GError **error)
                              "give --replications 1 and no --precision");
     if (!run->scenario->equipment)
         return true;
-    return refuse(error, "replications never connect to equipment");
-}
-
-static bool open_file(Run *run, const char *option, File *file, GError **error)
-{
-    if (file->path)
-        file->stream = outputs_open(run->outputs, option, file->path, error);
-    return !file->path || file->stream;
+    console_notice("replications never connect to equipment: every actor is simulated");
+    scenario_free(run->scenario);
+    request->ignore_equipment = true;
+    run->scenario = scenario_load(request, error);
+    return run->scenario != NULL;
 }
 
 static bool open_outputs(Run *run, GError **error)
@@ -112,9 +104,9 @@ static bool open_outputs(Run *run, GError **error)
     run->outputs = outputs_new(run->arguments.request.files);
     return outputs_reserve(run->outputs, "--replay", run->pacing.replay, error) &&
            outputs_reserve(run->outputs, "--record", run->pacing.record, error) &&
-           open_file(run, "--json", &run->json, error) &&
-           open_file(run, "--trace", &run->trace, error) &&
-           open_file(run, "--order-results", &run->orders, error);
+           outputs_open_file(run->outputs, "--json", &run->json, error) &&
+           outputs_open_file(run->outputs, "--trace", &run->trace, error) &&
+           outputs_open_file(run->outputs, "--order-results", &run->orders, error);
 }
 
 static bool add_observers(Run *run, GError **error)

@@ -17,7 +17,7 @@ struct OrderWriter {
     GString *row;
 };
 
-static const OrderList *orders_of(const Group *group)
+const OrderList *orders_of(const Group *group)
 {
     for (const Key *key = group->type->keys; key && key->name; key++)
         if (key->kind == KEY_ORDERS)

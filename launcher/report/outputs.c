@@ -231,6 +231,13 @@ FILE *outputs_open(Outputs *outputs, const char *option, const char *path, GErro
     return output->stream;
 }
 
+bool outputs_open_file(Outputs *outputs, const char *option, OutputFile *file, GError **error)
+{
+    if (file->path)
+        file->stream = outputs_open(outputs, option, file->path, error);
+    return !file->path || file->stream;
+}
+
 bool outputs_use_stdout(const Outputs *outputs)
 {
     return outputs->use_stdout;

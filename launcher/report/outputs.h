@@ -24,6 +24,15 @@ bool outputs_reserve(Outputs *outputs, const char *option, const char *path, GEr
  * stream belongs to `outputs`, which also notices if a write to it failed. */
 FILE *outputs_open(Outputs *outputs, const char *option, const char *path, GError **error);
 
+/* The file of an option that may have been left out. */
+typedef struct {
+    const char *path;
+    FILE *stream;
+} OutputFile;
+
+/* As outputs_open, if it has a path. */
+bool outputs_open_file(Outputs *outputs, const char *option, OutputFile *file, GError **error);
+
 /* Whether one of them is standard output, where nothing else may then be printed. */
 bool outputs_use_stdout(const Outputs *outputs);
 

@@ -108,7 +108,7 @@ static void tick(Observer *observer, Engine *engine, const Figures *figures)
 
 static void finish(Observer *observer, Engine *engine, const Figures *figures)
 {
-    ((TraceWriter *)observer)->saw_fault = !figures;
+    ((TraceWriter *)observer)->saw_fault = !figures && engine_faulted(engine);
     if (!observer->error)
         tick(observer, engine, figures);
 }

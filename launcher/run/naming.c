@@ -103,12 +103,14 @@ static bool find_actors(const Model *model, const char *name, Figure *figure)
 static bool find_of_actors(const Model *model, const char *path, Figure *figure, GError **error)
 {
     const char *start = strchr(path, '.') + 1;
-    const size_t length = strcspn(start, ".");
-    g_autofree char *name = g_strndup(start, length);
     figure->owner = FIGURE_OF_ACTORS;
-    if (find_actors(model, name, figure))
-        return (start[length] && find_name(figure, start + length + 1)) ||
-               refuse_name(figure, path, error);
+    /* A name may hold dots. */
+    g_autofree char *name = g_strdup(start);
+    while (!find_actors(model, name, figure) && strchr(name, '.'))
+        *strrchr(name, '.') = '\0';
+    const char *rest = start + strlen(name);
+    if (figure->group)
+        return (*rest && find_name(figure, rest + 1)) || refuse_name(figure, path, error);
     g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "there is no figure %s: no actor is called '%s'",
                 path, name);
     return false;

@@ -220,6 +220,8 @@ static Engine *start_engine(Session *session, const Scenario *scenario, GError *
         .seed = scenario->seed,
         .replication = options->replication,
         .trace = wishes.trace,
+        .part_limit =
+            memory_part_limit(scenario, options->memory ? options->memory : memory_available()),
         .hosts = options->hosts,
         .output = {pass_rows, wishes.outcomes ? pass_outcomes : NULL, pass_commands, pass_notice,
                    session},

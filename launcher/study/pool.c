@@ -79,10 +79,10 @@ static uint32_t count_cores(void)
                                                                : g_get_num_processors();
 }
 
-static bool start_threads(LocalPool *local, uint64_t wanted, GError **error)
+static bool start_threads(LocalPool *local, uint64_t wanted, uint64_t run_bytes, GError **error)
 {
     const uint64_t memory = local->session.memory;
-    const uint64_t fitting = memory / (4 * memory_of_run(local->scenario->model) + THREAD_BYTES);
+    const uint64_t fitting = memory / (4 * run_bytes + THREAD_BYTES);
     const uint32_t size = (uint32_t)CLAMP(fitting, 1, wanted);
     local->pool.size = local->pool.effort.threads = size;
     local->session.memory = memory / size / 2;
@@ -96,7 +96,7 @@ static bool start_threads(LocalPool *local, uint64_t wanted, GError **error)
     return !cause;
 }
 
-static Pool *start_local(const Scenario *scenario, const StudyOptions *options, uint64_t useful,
+static Pool *start_local(const Scenario *scenario, const StudyOptions *options, PoolNeeds needs,
                          GError **error)
 {
     LocalPool *local = g_new(LocalPool, 1);
@@ -112,13 +112,25 @@ static Pool *start_local(const Scenario *scenario, const StudyOptions *options, 
     const uint32_t threads = options->threads ? options->threads : count_cores();
     /* A cluster forks, which it cannot do among threads. */
     if (local->session.processes == PROCESSES_EACH ||
-        start_threads(local, MIN(threads, useful), error))
+        start_threads(local, MIN(threads, needs.runs), needs.run_bytes, error))
         return &local->pool;
     stop(&local->pool);
     return NULL;
 }
 
-Pool *pool_start(const Scenario *scenario, const StudyOptions *options, uint64_t useful,
+/* 0 for none. */
+static uint32_t count_workers(const StudyOptions *options, uint64_t runs)
+{
+    const SessionOptions *session = &options->session;
+    if (session->processes != 1)
+        return session->processes;
+    const uint32_t offered = crew_offered(&session->hosts);
+    if (session->hosts.listen || session->hosts.remote)
+        return MAX(offered, 1);
+    return options->threads || runs == 1 ? 0 : (uint32_t)MIN(offered, runs);
+}
+
+Pool *pool_start(const Scenario *scenario, const StudyOptions *options, PoolNeeds needs,
                  GError **error)
 {
     const SessionOptions *session = &options->session;
@@ -127,7 +139,9 @@ Pool *pool_start(const Scenario *scenario, const StudyOptions *options, uint64_t
                     "workers that join take whole replications; leave out --processes each");
         return NULL;
     }
-    return start_local(scenario, options, MAX(useful, 1), error);
+    const uint32_t workers = count_workers(options, needs.runs);
+    return workers ? pool_start_crew(scenario, session, workers, error)
+                   : start_local(scenario, options, needs, error);
 }
 
 void pool_stop(Pool *pool, Effort *effort)

@@ -29,8 +29,13 @@ struct Pool {
     void (*stop)(Pool *pool);
 };
 
-/* It is no larger than `useful`. The scenario and the options must outlive it. */
-Pool *pool_start(const Scenario *scenario, const StudyOptions *options, uint64_t useful,
+typedef struct {
+    uint64_t runs;      /* at most */
+    uint64_t run_bytes; /* see memory_of_run */
+} PoolNeeds;
+
+/* The scenario and the options must outlive it. */
+Pool *pool_start(const Scenario *scenario, const StudyOptions *options, PoolNeeds needs,
                  GError **error);
 /* Abandons what is outstanding, and adds the pool's own effort. */
 void pool_stop(Pool *pool, Effort *effort);

@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "report/text.h"
+#include "run/memory.h"
 #include "run/naming.h"
 #include "study/average.h"
 #include "study/packing.h"
@@ -128,7 +129,8 @@ static bool step(Study *study, Pool *pool, GHashTable *early, GError **error)
 
 static bool run_on_pool(Study *study, GError **error)
 {
-    Pool *pool = pool_start(study->scenario, study->options, study->most - study->done, error);
+    const PoolNeeds needs = {study->most - study->done, memory_of_run(study->scenario->model)};
+    Pool *pool = pool_start(study->scenario, study->options, needs, error);
     if (!pool)
         return false;
     g_autoptr(GHashTable) early =

@@ -1,0 +1,133 @@
+"""Files appear whole or not at all, and never in the place of an input."""
+
+import json
+import os
+import resource
+import stat
+import subprocess
+
+import pytest
+from running import on_terminal
+
+MODEL = """
+    run: {until: 1000}
+    actors:
+      a:    {type: source, interval: {samples: gaps.csv, column: gap}, to: mill}
+      mill: {type: machine, process_time: 0.5}
+"""
+FOR_EVER = ["--until", "1000000 d"]
+
+
+@pytest.fixture(autouse=True)
+def _inputs(write):
+    write("model.yaml", MODEL)
+    write("gaps.csv", "gap\n1\n2\n")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--json model.yaml",
+        "--trace ./gaps.csv",
+        "--json soft",
+        "--json hard",
+        "--json out --trace sub/../out",
+        "--json out --trace to-out",
+        "--json - --trace /dev/stdout",
+        "--replay old --trace old",
+    ],
+)
+def test_nothing_is_overwritten(takt, write, tmp_path, options):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "soft").symlink_to("model.yaml")
+    (tmp_path / "to-out").symlink_to("out")
+    (tmp_path / "hard").hardlink_to(tmp_path / "gaps.csv")
+    write("old", "a recording")
+    before = contents(tmp_path)
+    done = takt("run", "model.yaml", *options.split(), status=2)
+    assert options.split()[-1] in done.stderr
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("path", ["absent/out.json", ".", "absent/", "model.yaml/x", "x" * 300])
+def test_a_bad_path_fails_before_the_run(takt, path):
+    assert "cannot write" in takt("run", "model.yaml", *FOR_EVER, "--json", path, status=2).stderr
+
+
+@pytest.mark.parametrize("options", [["--json"], [*FOR_EVER, "--trace"]])
+def test_a_full_disk_is_an_error(takt, options):
+    assert "No space left" in takt("run", "model.yaml", *options, "/dev/full", status=1).stderr
+
+
+def test_a_full_standard_output_is_an_error(binary, tmp_path):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([binary, "run", "model.yaml"], cwd=tmp_path, stdout=full, check=False)
+    assert done.returncode == 1
+
+
+def test_a_failed_write_leaves_the_old_files(takt, write, tmp_path):
+    write("out.json", "old")
+    write("out.csv", "old")
+    before = contents(tmp_path)
+    done = takt(
+        *["run", "model.yaml", "--json", "out.json", "--trace", "out.csv"],
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
+    )
+    assert "out.csv" in done.stderr
+    assert contents(tmp_path) == before
+
+
+def test_a_kill_leaves_nothing(binary, write, tmp_path):
+    write("out.json", "old")
+    before = contents(tmp_path)
+    command = [binary, "run", "model.yaml", "--realtime", "--json", "out.json", "--trace", "t.csv"]
+    with on_terminal(command, tmp_path) as (_, wait_for):
+        wait_for("simulated")
+    assert contents(tmp_path) == before
+
+
+def test_a_link_stays_a_link_and_a_file_keeps_its_rights(takt, write, tmp_path):
+    target = write("results/out.json", "old")
+    target.chmod(0o600)
+    (tmp_path / "link").symlink_to("results/out.json")
+    (tmp_path / "dangling").symlink_to("results/trace.csv")
+    takt("run", "model.yaml", "--json", "link", "--trace", "dangling")
+    assert (tmp_path / "link").is_symlink()
+    assert json.loads(target.read_text())["time"] == 1000
+    assert stat.S_IMODE(target.stat().st_mode) == 0o600
+    assert sorted(os.listdir(target.parent)) == ["out.json", "trace.csv"]
+
+
+def test_pipes_and_redirections(binary, tmp_path):
+    script = """
+        mkfifo pipe; cat pipe > piped.csv &
+        echo first > log
+        "$0" run model.yaml --trace pipe --json /dev/stdout >> log; wait
+        "$0" run model.yaml --trace >(cat > substituted.csv) --json /dev/null > summary; wait $!
+        "$0" run model.yaml --until "1000000 d" --trace - | head -1 > head.csv
+    """
+    subprocess.run(["bash", "-ec", script, binary], cwd=tmp_path, check=True, timeout=60)
+    files = contents(tmp_path)
+    first, results = files["log"].split(b"\n", 1)
+    assert (first, json.loads(results)["time"]) == (b"first", 1000)
+    assert files["piped.csv"] == files["substituted.csv"]
+    assert files["piped.csv"].startswith(files["head.csv"])
+    assert files["head.csv"] == b"time,actor,event,part,peer\n"
+    assert b"Throughput" in files["summary"]
+
+
+def test_a_fault_leaves_its_trace_and_no_json(everywhere):
+    model = """
+        actors:
+          a:    {type: source, at: [1], attributes: {work: 1}, to: mill}
+          b:    {type: source, at: [5], to: mill}
+          mill: {type: machine, process_time: {attribute: work}}
+    """
+    done = everywhere(model, status=1)
+    assert done.json is None
+    assert done.events("finish") == [(2, "a:1")]
