@@ -58,7 +58,8 @@ target_include_directories(libtakt INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL
 target_link_options(libtakt PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
   INTERFACE ${sanitizers})
 set_target_properties(libtakt PROPERTIES OUTPUT_NAME takt EXPORT_NAME takt
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 file(GLOB_RECURSE example_actors CONFIGURE_DEPENDS configs/*.c)
 foreach(source ${example_actors})

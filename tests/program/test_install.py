@@ -42,9 +42,9 @@ def test_the_installed_cell_runs_as_a_cluster(shell):
     assert results["parts"]["finished"] > 0
 
 
-def test_every_installed_model_loads(shell, installed):
+def test_every_installed_model_loads(shell, installed, root):
     models = list(installed[0].glob("share/takt/configs/**/*.yaml"))
-    assert len(models) >= 8
+    assert len(models) == len(list(root.glob("configs/**/*.yaml")))
     shell("\n".join(f"takt check '{model}'" for model in models))
 
 
