@@ -93,6 +93,8 @@ static void plan_free(gpointer plan)
 
 void plan_end(Custom *custom, Plan *plan)
 {
+    if (plan->destination && plan->tree == plan->destination->refused)
+        destination_serve_soon(custom, plan->destination); /* the receiver may want notice */
     plan_move(plan, NULL);
     if (plan->held)
         g_queue_unlink(&plan->held->plans, &plan->link);

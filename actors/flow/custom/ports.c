@@ -205,6 +205,8 @@ void output_serve(Custom *custom, Output *output)
     Plan *forward = destination_next(&output->destination);
     if (!forward) {
         outlet_pass(&output->outlet, actor);
+        if (!tree_first(output->destination.refused))
+            outlet_give_notice(&output->outlet, actor);
         return;
     }
     if (end > 0 && !outlet_may_have_room(&output->outlet, 0, end))
