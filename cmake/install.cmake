@@ -3,7 +3,8 @@
 include(CMakePackageConfigHelpers)
 set(share ${CMAKE_INSTALL_DATADIR}/takt)
 
-install(TARGETS takt libtakt EXPORT takt)
+install(TARGETS takt)
+install(TARGETS libtakt EXPORT takt)
 install(DIRECTORY actors/include/takt TYPE INCLUDE)
 install(DIRECTORY configs/ DESTINATION ${share}/configs)
 foreach(source ${example_actors})
