@@ -195,5 +195,9 @@ bool machine_verify(Wiring *wiring, const Group *group)
                                  "the machine '%s' needs a 'process_time', such as 5 min",
                                  group->name);
     }
-    return true;
+    const ActorList *fitters = machine->operators ? &machine->operators->repair : NULL;
+    return !machine->failures || !fitters || fitters->count == 0 ||
+           !wiring_is_held(wiring, fitters->ids[0]) ||
+           wiring_demand_until(wiring, group, "operators",
+                               "parts may hold the operator whom a repair waits for");
 }

@@ -87,16 +87,18 @@ static Event *tell(const Outlet *outlet, Actor *actor, uint32_t entry, EventKind
     return event;
 }
 
+static void decline(Outlet *outlet, Actor *actor, uint32_t entry)
+{
+    link_at(outlet, entry)->invited = false;
+    outlet->invitations--;
+    tell(outlet, actor, entry, EVENT_PASS);
+}
+
 void outlet_pass(Outlet *outlet, Actor *actor)
 {
-    for (uint32_t entry = 0; outlet->invitations > 0; entry++) {
-        Link *link = link_at(outlet, entry);
-        if (link->invited) {
-            link->invited = false;
-            outlet->invitations--;
-            tell(outlet, actor, entry, EVENT_PASS);
-        }
-    }
+    for (uint32_t entry = 0; outlet->invitations > 0; entry++)
+        if (link_at(outlet, entry)->invited)
+            decline(outlet, actor, entry);
 }
 
 void outlet_give_notice(Outlet *outlet, Actor *actor)
@@ -148,8 +150,22 @@ static uint32_t find_place(const Outlet *outlet)
     return entry;
 }
 
+/* A part needs only one place kept for it until step 3, and others may want the rest. It will ask
+ * again at those, should the one fail it. */
+static void keep_one_place(Outlet *outlet, Actor *actor)
+{
+    const uint32_t kept = outlet->invitations > 0 ? find_place(outlet) : outlet->end;
+    for (uint32_t entry = kept + (kept < outlet->reach); entry < outlet->end; entry++) {
+        if (link_at(outlet, entry)->invited) {
+            decline(outlet, actor, entry);
+            outlet->reach = MIN(outlet->reach, entry);
+        }
+    }
+}
+
 static OutletNews fall_back_later(Outlet *outlet, Actor *actor)
 {
+    keep_one_place(outlet, actor);
     outlet->falls_back = true;
     actor_defer(actor, EVENT_FALL_BACK);
     return OUTLET_NOTHING;
@@ -207,7 +223,7 @@ static OutletNews use_place(Outlet *outlet, Actor *actor, uint32_t entry)
 {
     if (outlet->state == OUTLET_EMPTY)
         return OUTLET_ROOM;
-    if (outlet->state == OUTLET_OFFERING || entry < outlet->from || entry >= outlet->reach)
+    if (outlet->state == OUTLET_OFFERING || entry < outlet->from || entry >= outlet->end)
         return OUTLET_NOTHING;
     return entry == outlet->from ? send_to(outlet, actor, entry) : fall_back_later(outlet, actor);
 }

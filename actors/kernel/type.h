@@ -86,6 +86,8 @@ void wiring_hold(Wiring *wiring, const Group *group, ActorId resource);
 /* The group can hold this many parts, or packs this many into one; see Model.burst_limit. */
 void wiring_count_places(Wiring *wiring, const Group *group, int64_t places);
 void wiring_count_packing(Wiring *wiring, int64_t size);
+/* In `verify`: whether any part takes this resource. */
+bool wiring_is_held(Wiring *wiring, ActorId resource);
 /* In `verify`: whether parts that leave the group can lead to one coming back to it. */
 bool wiring_in_loop(Wiring *wiring, const Group *group);
 /* In `verify`: calls `visit` for each actor that sends parts to the main input of a member of

@@ -190,6 +190,12 @@ static int compare_resources(gconstpointer a, gconstpointer b)
     return (int)((const GroupLink *)a)->to - (int)((const GroupLink *)b)->to;
 }
 
+bool wiring_is_held(Wiring *wiring, ActorId resource)
+{
+    const GroupLink hold = {.to = group_of(wiring, resource)->index};
+    return g_array_binary_search(wiring->holds, &hold, compare_resources, NULL);
+}
+
 /* Wherever a part ends, it gives back what it holds. */
 static void link_holds(Wiring *wiring)
 {
