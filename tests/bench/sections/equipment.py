@@ -20,13 +20,13 @@ ECHO = "import sys, zmq; s = zmq.Context().socket(zmq.ROUTER); s.bind(sys.argv[1
 
 
 def cell(address: str) -> Json:
-    """One real machine beside 100 simulated ones, which finish 1,000 parts a second."""
+    """One real machine beside 100 simulated ones, which finish 100 parts a second."""
     return {
-        "run": {"until": "1 h"},
+        "run": {"until": "1 min"},
         "actors": {
             "blanks": {"type": "source", "interval": 0, "to": "determiner"},
             "determiner": {"type": "determiner", "machines": ["mill", "real"], "capacity": 10},
-            "mill": {"type": "machine", "count": 100, "process_time": {"exponential": 0.1}},
+            "mill": {"type": "machine", "count": 100, "process_time": {"exponential": 1}},
             "real": {"type": "machine", "process_time": CYCLE_SECONDS},
         },
         "equipment": {"real": {"zmq": address}},
@@ -36,7 +36,7 @@ def cell(address: str) -> Json:
 def dealer(address: str) -> Any:
     socket = zmq.Context.instance().socket(zmq.DEALER)
     socket.setsockopt(zmq.LINGER, 0)
-    socket.setsockopt(zmq.RCVTIMEO, 30_000)
+    socket.setsockopt(zmq.RCVTIMEO, 10_000)
     socket.connect(address)
     return socket
 
