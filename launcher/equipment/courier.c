@@ -195,6 +195,7 @@ Link *courier_start(Errand errand, void *state, GDestroyNotify free_state, GErro
     Courier *courier = g_atomic_rc_box_new0(Courier);
     courier->link = (Link){&table, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
     courier->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    courier->trouble = g_strdup("it has not let takt connect yet");
     courier->errand = errand;
     courier->state = state;
     courier->free_state = free_state;

@@ -294,7 +294,7 @@ static void keep_user_informed(Device *device, Time now)
         notice(device, "%s answers, but has not accepted command %u", name,
                device->handshake.last.accepted + 1);
     else
-        notice(device, "%s is in step", name);
+        notice(device, "%s is ready", name);
     device->mood = mood;
 }
 
@@ -342,7 +342,7 @@ Handshake *device_handshake(Device *device)
 void device_health(const Device *device, GString *text)
 {
     static const char *const moods[] = {
-        [MOOD_FINE] = "in step",
+        [MOOD_FINE] = "ready",
         [MOOD_UNANSWERED] = "does not answer",
         [MOOD_DOWN] = "silent, so down",
         [MOOD_BUSY] = "in an earlier cycle",

@@ -316,9 +316,13 @@ static void describe_pace(const Live *live, GString *text)
 {
     if (live->lateness.count == 0)
         return;
-    g_string_append_printf(
-        text, "At %g times real time, events ran %s late on average, %s at most.\n", live->factor,
-        text_duration(spread_mean(&live->lateness)).text, text_duration(live->lateness.most).text);
+    if (live->factor == 1)
+        g_string_append(text, "In real time");
+    else
+        g_string_append_printf(text, "At %g times real time", live->factor);
+    g_string_append_printf(text, ", events ran %s late on average, %s at most.\n",
+                           text_duration(spread_mean(&live->lateness)).text,
+                           text_duration(live->lateness.most).text);
 }
 
 static void summarise(const Pacer *pacer, GString *text)

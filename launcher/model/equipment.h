@@ -48,9 +48,7 @@ typedef struct {
 typedef struct Equipment {
     uint32_t count;
     DeviceSettings *devices; /* in name order */
-    /* Of `actors:` and the files that it names. Layout, comments and other sections are left out.
-     */
-    const char *fingerprint;
+    const char *fingerprint; /* see model/fingerprint.h */
 } Equipment;
 
 /* How many Modbus registers each role's call and answer take. */

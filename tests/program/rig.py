@@ -54,6 +54,15 @@ def is_open(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+def make_certificates(folder, *names):
+    """NAME.crt and NAME.key, each signed by itself, for 127.0.0.1."""
+    for name in names:
+        command = f"openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN={name}"
+        command += f" -addext subjectAltName=IP:127.0.0.1,URI:urn:takt:{name}"
+        command += f" -keyout {name}.key -out {name}.crt"
+        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+
+
 class Plc:
     """`cycle(plc, part)` is a generator that does one part, and yields the seconds to wait."""
 
@@ -357,12 +366,18 @@ class ZmqDevice(MessageDevice):
 class OpcuaDevice(Part):
     """The program behind an asyncua server, with the cable between that and the bridge."""
 
-    def __init__(self, plc, binary, path):
+    def __init__(self, plc, binary, path, secure=False):
         self.plc = plc
         port = free_port()
+        folder = path.parent
+        if secure:
+            make_certificates(folder, "plc", "bridge")
+            for file in list(folder.glob("*.*")):
+                file.rename(f"{file}.pem")
         server = Path(__file__).with_name("opcua_server.py")
         self.server = subprocess.Popen(
             [OPCUA_PYTHON, server, str(port), CALLS[plc.role], ANSWERS[plc.role]],
+            cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -371,6 +386,10 @@ class OpcuaDevice(Part):
         self.settings = {"zmq": f"ipc://{path}"}
         self.command = [OPCUA_PYTHON, "-B", binary.parent / "python/opcua_bridge.py", plc.role]
         self.command += [f"ipc://{path}", f"opc.tcp://127.0.0.1:{self.cable.port}"]
+        if secure:
+            files = (str(folder / f"{name}.pem") for name in ("bridge.crt", "bridge.key", "plc.crt"))
+            self.command += ["--security", ",".join(["Basic256Sha256,SignAndEncrypt", *files])]
+            self.command += ["--application-uri", "urn:takt:bridge", "--user", "cell"]
         self.bridge = subprocess.Popen(self.command)
         self.step()
         self.begin()

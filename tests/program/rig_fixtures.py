@@ -43,7 +43,7 @@ class Bench:
         if link == "mqtt":
             return self.keep(rig.MqttDevice(plc, self.broker(), **options))
         kind = rig.ZmqDevice if link == "zmq" else rig.OpcuaDevice
-        return self.keep(kind(plc, self.binary, self.sockets / link))
+        return self.keep(kind(plc, self.binary, self.sockets / link, **options))
 
     def start(self, *command):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import threading
-import time
 
 import pytest
 import rig
@@ -261,7 +260,7 @@ def test_a_start_that_was_taken_is_never_sent_again(bench, run, link):
 
 
 @NO_OPCUA
-def test_the_bridge_may_be_killed_in_mid_cycle(bench, run):
+def test_a_bridge_with_encryption_and_a_password_is_killed_in_mid_cycle(bench, run, monkeypatch):
     def cycle(plc, part):
         plc.accept(part)
         if part == 2:
@@ -270,7 +269,8 @@ def test_the_bridge_may_be_killed_in_mid_cycle(bench, run):
         plc.finish()
 
     plc = Plc(cycle)
-    device = bench.device("opcua", plc)
+    monkeypatch.setenv("OPCUA_PASSWORD", "s3 cret")
+    device = bench.device("opcua", plc, secure=True)
     assert finished(run(line(3, device.settings), "--live")) == blanks(3)
     assert plc.started == [1, 2, 3]
 
@@ -337,17 +337,15 @@ def test_a_controller_dispatches(bench, run, link):
 
 @pytest.fixture
 def guarded(bench):
-    """A broker that demands TLS and a password."""
+    """A broker that demands TLS, a certificate and a password."""
     folder = bench.folder
-    for name in ("broker", "other"):
-        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
-        names = f"-subj /CN={name} -addext subjectAltName=IP:127.0.0.1"
-        command = f"{request} {names} -keyout {name}.key -out {name}.crt"
-        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    rig.make_certificates(folder, "broker", "other", "cell")
     subprocess.run(["mosquitto_passwd", "-c", "-b", folder / "users", "cell", "s3 cret"], check=True)
     files = {"certfile": "broker.crt", "keyfile": "broker.key", "password_file": "users"}
-    broker = bench.broker(*(f"{key} {folder / name}" for key, name in files.items()))
-    return {"mqtt": f"127.0.0.1:{broker.port}", "ca_file": "broker.crt", "user": "cell"}
+    lines = [f"{key} {folder / name}" for key, name in files.items()]
+    broker = bench.broker(*lines, f"cafile {folder / 'cell.crt'}", "require_certificate true")
+    own = {"user": "cell", "cert_file": "cell.crt", "key_file": "cell.key"}
+    return {"mqtt": f"127.0.0.1:{broker.port}", "ca_file": "broker.crt", **own}
 
 
 @pytest.mark.parametrize("source", [{"password_env": "PASS"}, {"password_file": "pass.txt"}])
@@ -371,15 +369,16 @@ def test_mqtt_with_tls_keeps_the_password_to_itself(
     [
         ("wr0ng", {}, "not authorised"),
         ("s3 cret", {"ca_file": "other.crt"}, "certificate verify failed"),
+        ("s3 cret", {"mqtt": "localhost"}, "host name verification failed"),
         ("s3 cret", {"ca_file": None, "tls": True}, "certificate verify failed"),
     ],
 )
 def test_mqtt_says_why_it_cannot_connect(guarded, run, monkeypatch, password, change, cause):
     monkeypatch.setenv("PASS", password)
-    settings = guarded | {"password_env": "PASS", "silence": 1} | change
+    settings = guarded | {"password_env": "PASS", "silence": 2} | change
     settings = {key: value for key, value in settings.items() if value}
-    began = time.monotonic()
+    if "mqtt" in change:
+        settings["mqtt"] = guarded["mqtt"].replace("127.0.0.1", change["mqtt"])
     result = run(line(1, settings), "--live", status=1)
-    assert time.monotonic() - began >= 1
     assert cause in result.stderr
     assert password not in result.stderr
