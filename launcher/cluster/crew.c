@@ -77,7 +77,7 @@ void crew_stop(Crew *crew)
     if (crew->lobby)
         lobby_close(crew);
     keeper_stop(&crew->keeper);
-    post_discard(crew, NULL);
+    post_discard_held(crew);
     zmq_msg_close(&crew->frame);
     zmq_close(crew->router);
     context_close(crew->context);
@@ -97,7 +97,7 @@ bool crew_replace(Crew *crew, GError **error)
 
 bool crew_restart(Crew *crew, GError **error)
 {
-    post_discard(crew, NULL);
+    post_discard_held(crew);
     for (uint32_t index = 0; index < crew->options.worker_count; index++) {
         Seat *seat = &crew->seats[index];
         if (seat->state == SEAT_WORKING &&

@@ -171,11 +171,13 @@ char *guard_listen(Guard *guard, void *socket, const char *endpoint, GError **er
         guard->thread && zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY,
                                         guard->keyring->coordinator.secret_key, KEY_SIZE) == 0;
     socket_set(socket, ZMQ_CURVE_SERVER, 1);
+    zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, "takt", strlen("takt"));
     bool bound = secured && bind_by_name(socket, &address);
     if (!bound)
         g_set_error(error, TAKT_ERROR, STATUS_FAILED, "cannot listen on %s: %s", endpoint,
                     zmq_strerror(errno));
     socket_set(socket, ZMQ_CURVE_SERVER, 0);
+    zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, NULL, 0);
     socket_set(socket, ZMQ_HANDSHAKE_IVL, 0);
     return bound ? endpoint_for_peers(socket, host) : NULL;
 }

@@ -132,6 +132,16 @@ static void serve(Nursery *nursery)
     }
 }
 
+/* The launcher's handlers would act on its state, or on its terminal. */
+static void forget_signal_handlers(void)
+{
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &action) == 0 &&
+            (action.sa_handler != SIG_IGN || number == SIGCHLD))
+            (void)signal(number, SIG_DFL);
+}
+
 static noreturn void keep(const Keeper *keeper, int channel)
 {
     prctl(PR_SET_NAME, "takt-keeper");
@@ -143,7 +153,7 @@ static noreturn void keep(const Keeper *keeper, int channel)
     sigset_t deaths;
     sigemptyset(&deaths);
     sigaddset(&deaths, SIGCHLD);
-    (void)signal(SIGCHLD, SIG_DFL);
+    forget_signal_handlers();
     Nursery nursery = {.keeper = keeper,
                        .living = g_hash_table_new(NULL, NULL),
                        .deaths = signalfd(-1, &deaths, SFD_NONBLOCK)};

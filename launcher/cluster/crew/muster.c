@@ -152,8 +152,11 @@ bool muster_crew(Crew *crew, bool first, GError **error)
     sigset_t interrupts;
     sigset_t before;
     sigemptyset(&interrupts);
-    sigaddset(&interrupts, SIGINT);
-    sigaddset(&interrupts, SIGTERM);
+    if (first && crew->lobby) {
+        /* Held back, so that keep_waiting sees them whoever handles them. */
+        sigaddset(&interrupts, SIGINT);
+        sigaddset(&interrupts, SIGTERM);
+    }
     pthread_sigmask(SIG_BLOCK, &interrupts, &before);
     watch_crew(crew);
     Muster muster = {crew, first, crew->awake_ms, crew->awake_ms};

@@ -93,14 +93,9 @@ void post_read_and_hold(Crew *crew, int timeout_ms)
     g_queue_push_tail(&crew->held, held);
 }
 
-void post_discard(Crew *crew, const Seat *seat)
+void post_discard_held(Crew *crew)
 {
-    for (guint left = crew->held.length; left > 0; left--) {
-        Held *held = g_queue_pop_head(&crew->held);
-        if (seat && held->sender != seat) {
-            g_queue_push_tail(&crew->held, held);
-            continue;
-        }
+    for (Held *held = NULL; (held = g_queue_pop_head(&crew->held));) {
         zmq_msg_close(&held->frame);
         g_free(held);
     }

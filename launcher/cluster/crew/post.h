@@ -9,7 +9,6 @@
 bool post_read(Crew *crew, int timeout_ms, Seat **sender);
 /* The same, but a message for the job is kept for crew_receive. */
 void post_read_and_hold(Crew *crew, int timeout_ms);
-/* Forgets what is kept from one worker or, for NULL, from all. */
-void post_discard(Crew *crew, const Seat *seat);
+void post_discard_held(Crew *crew);
 
 #endif
