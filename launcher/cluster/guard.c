@@ -165,19 +165,18 @@ char *guard_listen(Guard *guard, void *socket, const char *endpoint, GError **er
                     "%s admits nobody; make a key with `takt keys NAME`", guard->keyring->folder);
         return NULL;
     }
-    /* A listener keeps the options that the socket had when it was bound. */
+    /* A listener keeps the options that the socket had when it was bound. A ZAP domain could not
+     * be taken back afterwards, and CURVE asks the handler without one. */
     socket_set(socket, ZMQ_HANDSHAKE_IVL, HANDSHAKE_MS);
     bool secured =
         guard->thread && zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY,
                                         guard->keyring->coordinator.secret_key, KEY_SIZE) == 0;
     socket_set(socket, ZMQ_CURVE_SERVER, 1);
-    zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, "takt", strlen("takt"));
     bool bound = secured && bind_by_name(socket, &address);
     if (!bound)
         g_set_error(error, TAKT_ERROR, STATUS_FAILED, "cannot listen on %s: %s", endpoint,
                     zmq_strerror(errno));
     socket_set(socket, ZMQ_CURVE_SERVER, 0);
-    zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, NULL, 0);
     socket_set(socket, ZMQ_HANDSHAKE_IVL, 0);
     return bound ? endpoint_for_peers(socket, host) : NULL;
 }

@@ -149,7 +149,7 @@ bool joiner_run(const JoinOptions *options, GError **error)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     (void)signal(SIGCHLD, SIG_DFL);
 
-    g_autofree Lineage *lineages = g_new0(Lineage, count);
+    Lineage *lineages = g_new0(Lineage, count);
     Joiner joiner = {.options = options, .lineages = lineages};
     for (uint32_t index = 0; index < count; index++) {
         lineages[index].visit = &visits[index];
@@ -159,6 +159,7 @@ bool joiner_run(const JoinOptions *options, GError **error)
     for (uint32_t index = 0; index < count; index++)
         if (lineages[index].pid && kill(lineages[index].pid, SIGKILL) == 0)
             waitpid(lineages[index].pid, NULL, 0);
+    g_free(lineages);
     munmap(visits, count * sizeof(Visit));
     if (joiner.over)
         g_clear_error(&joiner.failure);

@@ -198,7 +198,7 @@ static Keyring *keyring_new(void)
 
 Keyring *keyring_open(const char *folder, GError **error)
 {
-    g_autoptr(Keyring) keyring = keyring_new();
+    Keyring *keyring = keyring_new();
     keyring->folder = folder ? g_strdup(folder) : own_folder();
     g_autofree char *own = path_of(keyring->folder, COORDINATOR);
     g_autofree char *pass = path_of(keyring->folder, DEFAULT_PASS);
@@ -207,7 +207,8 @@ Keyring *keyring_open(const char *folder, GError **error)
         read_file(own, &keyring->coordinator, error) &&
         (!fresh || make_if_missing(pass, &keyring->coordinator, error)) &&
         take_up_passes(keyring, error))
-        return g_steal_pointer(&keyring);
+        return keyring;
+    keyring_free(keyring);
     return NULL;
 }
 

@@ -43,20 +43,20 @@ def portable(path):
     return results
 
 
-def processes_in(session):
-    """The names of a session's living processes, by id."""
+def processes_in(group):
+    """The names of a group's living processes, by id."""
     found = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError):
             head, _, tail = path.read_text(errors="replace").rpartition(") ")
             fields = tail.split()
-            if fields and fields[0] != "Z" and int(fields[3]) == session:
+            if fields and fields[0] != "Z" and int(fields[2]) == group:
                 found[int(path.parent.name)] = head.partition("(")[2]
     return found
 
 
 class Job:
-    """A command in a session of its own, which is ended on leaving a `with` block."""
+    """A command in a process group of its own, which is ended on leaving a `with` block."""
 
     def __init__(self, command, folder, **environment):
         folder = Path(folder)
@@ -70,7 +70,7 @@ class Job:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            start_new_session=True,
+            preexec_fn=os.setpgrp,
             bufsize=0,
         )
         self.pid = self.process.pid

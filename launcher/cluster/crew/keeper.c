@@ -238,9 +238,9 @@ static void send_order(const Keeper *keeper, bool muster)
     Order order = {.muster = muster};
     if (keeper->socket_path)
         g_strlcpy(order.socket_path, keeper->socket_path, sizeof order.socket_path);
-    while (keeper->pid && send(keeper->channel, &order, sizeof order, MSG_NOSIGNAL) < 0 &&
-           errno == EINTR) {
-    }
+    /* The channel is full only if the keeper is stopped, or busy with an earlier order. */
+    if (keeper->pid)
+        send(keeper->channel, &order, sizeof order, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 /* In the first place that can be written, and leaves room in a socket's short address. */

@@ -42,7 +42,8 @@ bool keeper_check(Keeper *keeper);
  * born. It is needed only until they have connected. */
 bool keeper_open_door(Keeper *keeper, void *router, GError **error);
 void keeper_close_door(Keeper *keeper);
-/* Has the keeper kill and fork until each berth holds what is wanted. */
+/* Has the keeper kill and fork until each berth holds what is wanted. Never waits, so it is
+ * repeated until the workers are there. */
 void keeper_poke(Keeper *keeper);
 
 #endif

@@ -12,13 +12,15 @@ enum {
     FALSE_START_LIMIT = 3,
     REJOIN_WAIT_MS = 1500,
     REMINDER_MS = 10000,
+    STANDSTILL_MS = 60000,
     SLURM_WAIT_MS = 120000,
 };
 
 typedef struct {
     Crew *crew;
     bool first;
-    int64_t began_at, remind_at; /* by Crew.awake_ms */
+    uint32_t awaited;
+    int64_t began_at, remind_at, advanced_at; /* by Crew.awake_ms */
 } Muster;
 
 static bool clear_false_start(Crew *crew, Seat *seat, GError **error)
@@ -62,29 +64,31 @@ static bool prepare_to_fork(Crew *crew, GError **error)
 static bool fill_seats(const Muster *muster, GError **error)
 {
     Crew *crew = muster->crew;
-    bool forks = false;
+    bool connecting = false;
     for (uint32_t index = 0; index < crew->options.worker_count; index++) {
         Seat *seat = &crew->seats[index];
         if (!clear_false_start(crew, seat, error))
             return false;
-        if (seat->state != SEAT_VACANT || is_left_to_guests(muster, seat))
-            continue;
-        if (!forks && !prepare_to_fork(crew, error))
-            return false;
-        forks = true;
-        seat_assign(crew, seat, false);
+        if (seat->state == SEAT_VACANT && !is_left_to_guests(muster, seat)) {
+            if (!prepare_to_fork(crew, error))
+                return false;
+            seat_assign(crew, seat, false);
+        }
+        connecting |= seat->state == SEAT_STARTING && !seat->joined;
     }
-    if (forks)
+    if (connecting)
         keeper_poke(&crew->keeper);
+    else
+        keeper_close_door(&crew->keeper);
     return true;
 }
 
-static uint32_t count_missing(const Crew *crew, bool guests)
+static uint32_t count_missing_guests(const Crew *crew)
 {
     uint32_t count = 0;
     for (uint32_t index = 0; index < crew->options.worker_count; index++) {
         const Seat *seat = &crew->seats[index];
-        count += !seat->has_begun && seat_is_for_guests(crew, seat) == guests;
+        count += !seat->has_begun && seat_is_for_guests(crew, seat);
     }
     return count;
 }
@@ -113,9 +117,7 @@ static bool check_srun(const Muster *muster, uint32_t missing, GError **error)
 static bool keep_waiting(Muster *muster, GError **error)
 {
     Crew *crew = muster->crew;
-    uint32_t missing = count_missing(crew, true);
-    if (count_missing(crew, false) == 0)
-        keeper_close_door(&crew->keeper);
+    uint32_t missing = count_missing_guests(crew);
     if (is_interrupted()) {
         g_set_error(error, TAKT_ERROR, STATUS_FAILED,
                     "interrupted while %u of %u workers had not joined", missing, crew->quota);
@@ -130,6 +132,20 @@ static bool keep_waiting(Muster *muster, GError **error)
     return !crew->lobby->srun || check_srun(muster, missing, error);
 }
 
+/* Workers that live but cannot connect, say because something has removed the socket file. */
+static bool check_advance(Muster *muster, GError **error)
+{
+    Crew *crew = muster->crew;
+    if (muster->awaited != crew->awaited || !crew->keeper.socket_path)
+        muster->advanced_at = crew->awake_ms;
+    muster->awaited = crew->awaited;
+    if (crew->awake_ms - muster->advanced_at < STANDSTILL_MS)
+        return true;
+    g_set_error(error, TAKT_ERROR, STATUS_FAILED, "for a minute, no worker has connected to %s",
+                crew->keeper.socket_path);
+    return false;
+}
+
 static bool wait_for_all(Muster *muster, GError **error)
 {
     Crew *crew = muster->crew;
@@ -138,7 +154,7 @@ static bool wait_for_all(Muster *muster, GError **error)
         watch_crew(crew);
         if (filled_at != crew->awake_ms) {
             filled_at = crew->awake_ms;
-            if (!fill_seats(muster, error) ||
+            if (!fill_seats(muster, error) || !check_advance(muster, error) ||
                 (muster->first && crew->lobby && !keep_waiting(muster, error)))
                 return false;
         }
@@ -159,7 +175,8 @@ bool muster_crew(Crew *crew, bool first, GError **error)
     }
     pthread_sigmask(SIG_BLOCK, &interrupts, &before);
     watch_crew(crew);
-    Muster muster = {crew, first, crew->awake_ms, crew->awake_ms};
+    Muster muster = {
+        .crew = crew, .first = first, .began_at = crew->awake_ms, .remind_at = crew->awake_ms};
     if (crew->lobby && crew->lobby->srun)
         muster.remind_at += REMINDER_MS;
     bool complete = wait_for_all(&muster, error);
