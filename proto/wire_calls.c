@@ -12,7 +12,7 @@ static const Column row_columns[] = {
 static const Column command_columns[] = {
     STAMP_COLUMNS(Command, stamp),
     {MEMBER(Command, actor), .range = HOLDS_ACTOR},
-    {MEMBER(Command, kind), .range = HOLDS_BELOW, .end = COMMAND_PAIR_REFUSED + 1},
+    {MEMBER(Command, kind), .range = HOLDS_BELOW, .end = COMMAND_PAIR_MADE + 1},
     {MEMBER(Command, part_number)},
     {MEMBER(Command, part_source), .range = HOLDS_ACTOR_OR_NONE},
     {MEMBER(Command, machine), .range = HOLDS_ACTOR_OR_NONE},
