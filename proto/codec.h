@@ -10,6 +10,7 @@ struct Wire {
     const Model *model;
     const Placement *placement;
     Arena read, written;
+    Arena scratch;      /* for the columns of one bundle */
     GHashTable *pieces; /* of unfinished frames: sender to GByteArray */
     char *problem;
 
@@ -73,9 +74,10 @@ typedef struct {
     }
 
 /* NULL if there are no records. */
-void *table_pack(Wire *wire, const Table *table, Records records);
+void *table_pack(Arena *arena, const Table *table, Records records);
 /* Checks each column's length and each value's range. `message` may be NULL. */
-bool table_unpack(Wire *wire, const Table *table, const void *message, Records *records);
+bool table_unpack(Wire *wire, Arena *arena, const Table *table, const void *message,
+                  Records *records);
 
 void wire_free_packing(Wire *wire);
 

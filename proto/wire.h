@@ -97,9 +97,9 @@ WireStatus wire_read_call(Wire *wire, const void *bytes, size_t size, Call *call
 WireStatus wire_read_reply(Wire *wire, uint32_t sender, const void *bytes, size_t size,
                            Reply *reply);
 
-/* Gives a Bundle for each worker that the letters go to. It frees their parts, and empties the
- * array. */
-Records wire_pack_letters(Wire *wire, Kernel *kernel, GArray *letters);
+/* Appends a Bundle for each worker that the letters go to. It frees their parts, and empties
+ * `letters`. */
+void wire_pack_letters(Wire *wire, Kernel *kernel, GArray *letters, GArray *bundles);
 /* Delivers a bundle of a call to the kernel of worker `receiver`. */
 bool wire_deliver(Wire *wire, const Bundle *bundle, Kernel *kernel, uint32_t receiver);
 

@@ -95,7 +95,7 @@ bool wire_send_call(Wire *wire, const Call *call, const Postbox *postbox)
     message.reset = call->resets ? &reset : NULL;
     message.n_bundles = call->bundles.count;
     message.bundles = pack_bundles(wire, call->bundles);
-    message.reports = table_pack(wire, &report_table, call->reports);
+    message.reports = table_pack(&wire->written, &report_table, call->reports);
     if (call->task == TASK_RUN) {
         grant.limit = wire_pack_stamp(wire, call->grant.limit);
         grant.horizon = call->grant.horizon;
@@ -147,7 +147,7 @@ static bool unpack_call(Wire *wire, const Takt__Wire__Frame *frame, Call *call)
         !wire_is_time(call->grant.horizon) || !wire_is_time(call->grant.alive_until))
         return wire_refuse(wire, "a time of the call is out of range");
     return unpack_bundles(wire, message->bundles, message->n_bundles, &call->bundles) &&
-           table_unpack(wire, &report_table, message->reports, &call->reports);
+           table_unpack(wire, &wire->read, &report_table, message->reports, &call->reports);
 }
 
 WireStatus wire_read_call(Wire *wire, const void *bytes, size_t size, Call *call)
@@ -169,9 +169,9 @@ bool wire_send_reply(Wire *wire, const Reply *reply, const Postbox *postbox)
     message.events = reply->events;
     message.n_bundles = reply->bundles.count;
     message.bundles = pack_bundles(wire, reply->bundles);
-    message.rows = table_pack(wire, &row_table, reply->rows);
-    message.commands = table_pack(wire, &command_table, reply->commands);
-    message.outcomes = table_pack(wire, &outcome_table, reply->outcomes);
+    message.rows = table_pack(&wire->written, &row_table, reply->rows);
+    message.commands = table_pack(&wire->written, &command_table, reply->commands);
+    message.outcomes = table_pack(&wire->written, &outcome_table, reply->outcomes);
     message.figures = reply->figures;
     if (reply->fault.kind != FAULT_NONE) {
         fault.kind = reply->fault.kind;
@@ -283,11 +283,11 @@ static bool unpack_reply(Wire *wire, uint32_t sender, const Takt__Wire__Frame *f
     return wire_unpack_stamp(wire, message->next, &reply->next) &&
            wire_unpack_stamp(wire, message->promise, &reply->promise) &&
            unpack_bundles(wire, message->bundles, message->n_bundles, &reply->bundles) &&
-           table_unpack(wire, &row_table, message->rows, &reply->rows) &&
+           table_unpack(wire, &wire->read, &row_table, message->rows, &reply->rows) &&
            check_rows(wire, sender, reply->rows) &&
-           table_unpack(wire, &command_table, message->commands, &reply->commands) &&
+           table_unpack(wire, &wire->read, &command_table, message->commands, &reply->commands) &&
            check_commands(wire, sender, reply->commands) &&
-           table_unpack(wire, &outcome_table, message->outcomes, &reply->outcomes) &&
+           table_unpack(wire, &wire->read, &outcome_table, message->outcomes, &reply->outcomes) &&
            check_outcomes(wire, reply->outcomes) && unpack_trouble(wire, message, reply);
 }
 

@@ -82,7 +82,7 @@ static Takt__Wire__PartFigures *pack_parts(Wire *wire, const PartFigures *parts)
     message->max_tardiness = parts->max_tardiness;
     message->first_bucket = parts->first_bucket;
     message->buckets =
-        table_pack(wire, &bucket_table, (Records){parts->buckets, parts->bucket_count});
+        table_pack(&wire->written, &bucket_table, (Records){parts->buckets, parts->bucket_count});
     return message;
 }
 
@@ -96,21 +96,21 @@ PackedFigures *wire_pack_figures(Wire *wire, const Figures *figures, ActorList a
     NamedFigures *named = ARENA_NEW(&wire->written, NamedFigures, actors.count);
     for (uint32_t index = 0; index < actors.count; index++)
         named[index] = (NamedFigures){actors.ids[index], figures->actors[actors.ids[index]]};
-    message->actors = table_pack(wire, &actor_table, (Records){named, actors.count});
+    message->actors = table_pack(&wire->written, &actor_table, (Records){named, actors.count});
 
     message->parts = pack_parts(wire, &figures->parts);
     message->n_groups = figures->groups->len;
     message->groups = ARENA_NEW(&wire->written, Takt__Wire__PartFigures *, message->n_groups);
     for (guint index = 0; index < figures->groups->len; index++)
         message->groups[index] = pack_parts(wire, figures->groups->pdata[index]);
-    message->waits = table_pack(wire, &wait_table, records_of(figures->waits));
+    message->waits = table_pack(&wire->written, &wait_table, records_of(figures->waits));
     return message;
 }
 
 static bool add_parts(Wire *wire, const Takt__Wire__PartFigures *message, PartFigures *sum)
 {
     Records buckets;
-    if (!table_unpack(wire, &bucket_table, message->buckets, &buckets))
+    if (!table_unpack(wire, &wire->read, &bucket_table, message->buckets, &buckets))
         return false;
     if (message->first_bucket + buckets.count > HISTOGRAM_BUCKETS ||
         !wire_is_time(message->max_tardiness))
@@ -147,8 +147,8 @@ bool wire_add_figures(Wire *wire, uint32_t sender, const PackedFigures *packed, 
     if (!packed->parts || !wire_is_time(packed->since) || !wire_is_time(packed->time))
         return wire_refuse(wire, "its figures are incomplete or out of range");
     Records actors, waits;
-    if (!table_unpack(wire, &actor_table, packed->actors, &actors) ||
-        !table_unpack(wire, &wait_table, packed->waits, &waits) ||
+    if (!table_unpack(wire, &wire->read, &actor_table, packed->actors, &actors) ||
+        !table_unpack(wire, &wire->read, &wait_table, packed->waits, &waits) ||
         !add_parts(wire, packed->parts, &sum->parts))
         return false;
     for (size_t index = 0; index < actors.count; index++) {

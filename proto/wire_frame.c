@@ -22,6 +22,7 @@ void wire_free(Wire *wire)
     wire_free_packing(wire);
     arena_free(&wire->read);
     arena_free(&wire->written);
+    arena_free(&wire->scratch);
     g_hash_table_unref(wire->pieces);
     g_free(wire->problem);
     g_free(wire);

@@ -153,10 +153,11 @@ static void pack_bundle(Wire *wire, Kernel *kernel, Letter *letters, Bundle *bun
         }
     }
     Takt__Wire__Mail mail = TAKT__WIRE__MAIL__INIT;
-    mail.letters = table_pack(wire, &letter_table, (Records){letters, bundle->count});
-    mail.parts = table_pack(wire, &part_table, (Records){packing->parts, packing->part_count});
-    mail.attributes = table_pack(wire, &attribute_table, records_of(packing->attributes));
-    mail.holdings = table_pack(wire, &holding_table, records_of(packing->holdings));
+    mail.letters = table_pack(&wire->scratch, &letter_table, (Records){letters, bundle->count});
+    mail.parts =
+        table_pack(&wire->scratch, &part_table, (Records){packing->parts, packing->part_count});
+    mail.attributes = table_pack(&wire->scratch, &attribute_table, records_of(packing->attributes));
+    mail.holdings = table_pack(&wire->scratch, &holding_table, records_of(packing->holdings));
     mail.n_texts = packing->texts->len;
     mail.texts = (char **)packing->texts->pdata;
     const ProtobufCBinaryData packed = arena_pack(&wire->written, &mail.base);
@@ -180,7 +181,7 @@ static Letter *sort_by_bundle(Wire *wire, const GArray *letters, const Bundle *b
         place[bundles[index].worker] = start;
         start += bundles[index].count;
     }
-    Letter *sorted = ARENA_NEW(&wire->written, Letter, letters->len);
+    Letter *sorted = ARENA_NEW(&wire->scratch, Letter, letters->len);
     for (guint index = 0; index < letters->len; index++) {
         const Letter *letter = &g_array_index(letters, Letter, index);
         sorted[place[wire->placement->worker_of[letter->to]]++] = *letter;
@@ -188,30 +189,31 @@ static Letter *sort_by_bundle(Wire *wire, const GArray *letters, const Bundle *b
     return sorted;
 }
 
-Records wire_pack_letters(Wire *wire, Kernel *kernel, GArray *letters)
+void wire_pack_letters(Wire *wire, Kernel *kernel, GArray *letters, GArray *bundles)
 {
     uint32_t *letters_for = packing_of(wire)->letters_for;
-    Bundle *bundles =
-        ARENA_NEW(&wire->written, Bundle, MIN(letters->len, wire->placement->worker_count));
-    size_t count = 0;
+    const uint32_t *worker_of = wire->placement->worker_of;
+    const guint known = bundles->len;
     for (guint index = 0; index < letters->len; index++) {
-        const uint32_t worker =
-            wire->placement->worker_of[g_array_index(letters, Letter, index).to];
+        const uint32_t worker = worker_of[g_array_index(letters, Letter, index).to];
         if (letters_for[worker]++ == 0)
-            bundles[count++].worker = worker;
+            g_array_append_vals(bundles, &(Bundle){.worker = worker}, 1);
     }
+    const size_t count = bundles->len - known;
+    if (count == 0)
+        return;
+    Bundle *added = &g_array_index(bundles, Bundle, known);
     for (size_t index = 0; index < count; index++)
-        bundles[index].count = letters_for[bundles[index].worker];
+        added[index].count = letters_for[added[index].worker];
 
-    Letter *next =
-        count > 1 ? sort_by_bundle(wire, letters, bundles, count) : (void *)letters->data;
+    arena_clear(&wire->scratch);
+    Letter *next = count > 1 ? sort_by_bundle(wire, letters, added, count) : (void *)letters->data;
     for (size_t index = 0; index < count; index++) {
-        letters_for[bundles[index].worker] = 0;
-        pack_bundle(wire, kernel, next, &bundles[index]);
-        next += bundles[index].count;
+        letters_for[added[index].worker] = 0;
+        pack_bundle(wire, kernel, next, &added[index]);
+        next += added[index].count;
     }
     letters->len = 0;
-    return (Records){bundles, count};
 }
 
 /* The bundle that is being read. Each list shrinks from the front. */
@@ -353,20 +355,21 @@ static bool deliver_letter(Unpacking *from, Letter *letter)
 
 bool wire_deliver(Wire *wire, const Bundle *bundle, Kernel *kernel, uint32_t receiver)
 {
+    arena_clear(&wire->scratch);
     const Takt__Wire__Mail *mail =
-        arena_unpack(&wire->read, &takt__wire__mail__descriptor, bundle->mail, bundle->size);
+        arena_unpack(&wire->scratch, &takt__wire__mail__descriptor, bundle->mail, bundle->size);
     if (!mail)
         return wire_refuse(wire, "a bundle does not hold mail");
     Records letters;
     Unpacking from = {.wire = wire, .kernel = kernel, .text_count = mail->n_texts};
-    if (!table_unpack(wire, &letter_table, mail->letters, &letters) ||
-        !table_unpack(wire, &part_table, mail->parts, &from.parts) ||
-        !table_unpack(wire, &attribute_table, mail->attributes, &from.attributes) ||
-        !table_unpack(wire, &holding_table, mail->holdings, &from.holdings))
+    if (!table_unpack(wire, &wire->scratch, &letter_table, mail->letters, &letters) ||
+        !table_unpack(wire, &wire->scratch, &part_table, mail->parts, &from.parts) ||
+        !table_unpack(wire, &wire->scratch, &attribute_table, mail->attributes, &from.attributes) ||
+        !table_unpack(wire, &wire->scratch, &holding_table, mail->holdings, &from.holdings))
         return false;
     if (letters.count != bundle->count)
         return wire_refuse(wire, "a bundle of %u letters holds %zu", bundle->count, letters.count);
-    from.texts = ARENA_NEW(&wire->read, Symbol, mail->n_texts + 1);
+    from.texts = ARENA_NEW(&wire->scratch, Symbol, mail->n_texts + 1);
     from.texts[0] = NULL;
     for (size_t index = 0; index < mail->n_texts; index++)
         from.texts[index + 1] = g_intern_string(mail->texts[index]);

@@ -58,15 +58,15 @@ static const char *differences(Arena *arena, const char *records, size_t size, s
     return (const char *)bits;
 }
 
-void *table_pack(Wire *wire, const Table *table, Records list)
+void *table_pack(Arena *arena, const Table *table, Records list)
 {
     const char *records = list.items;
     const size_t count = list.count;
     if (count == 0)
         return NULL;
     const size_t stride = table->record_size;
-    char *message = arena_message(&wire->written, table->type);
-    const char *varying = differences(&wire->written, records, stride, count);
+    char *message = arena_message(arena, table->type);
+    const char *varying = differences(arena, records, stride, count);
 
     for (unsigned index = 0; index < table->type->n_fields; index++) {
         const Column column = table->columns[index];
@@ -77,7 +77,7 @@ void *table_pack(Wire *wire, const Table *table, Records list)
         if (length == 0)
             continue;
         const size_t width = entry_size(&column);
-        char *entries = arena_alloc(&wire->written, length * width);
+        char *entries = arena_alloc(arena, length * width);
         for (size_t row = 0; row < length; row++)
             store(entries + row * width, width, load(member + row * stride, column.size));
 
@@ -142,7 +142,8 @@ static bool scatter(Wire *wire, const Table *table, const char *message, unsigne
     return true;
 }
 
-bool table_unpack(Wire *wire, const Table *table, const void *message, Records *records)
+bool table_unpack(Wire *wire, Arena *arena, const Table *table, const void *message,
+                  Records *records)
 {
     *records = (Records){0};
     if (!message)
@@ -152,7 +153,7 @@ bool table_unpack(Wire *wire, const Table *table, const void *message, Records *
         return wire_refuse(wire, "a table of %s has no records", table->type->short_name);
 
     /* What all share goes into the first record, which is copied; then the rest is filled in. */
-    char *first = memset(arena_alloc(&wire->read, count * size), 0, size);
+    char *first = memset(arena_alloc(arena, count * size), 0, size);
     for (unsigned index = 0; index < table->type->n_fields; index++) {
         const size_t length = length_of(table, message, index);
         if (length > 1 && length != count)

@@ -7,11 +7,21 @@
 /* Of wall time, in microseconds, for the clock to cover half a span. A longer span lets more actors
  * run ahead, and a shorter one stops the run sooner when it is asked to. */
 enum { ROLL_VERY_FAST = 40000, ROLL_FAST = 100000, ROLL_SLOW = 300000 };
+/* But a machine runs ahead only if the span covers its work, during which each of the others gets
+ * about one call. So half a span should last for a few calls to each worker, within reason. */
+enum { CALLS_PER_ROLL = 3, ROLL_TOO_SLOW = 2000000 };
+
+static int64_t pace_of_roll(const Coordinator *coordinator, int64_t effort)
+{
+    const int64_t took = effort - coordinator->rolled_at;
+    const int64_t wanted = CALLS_PER_ROLL * (int64_t)coordinator->placement->worker_count;
+    return took > ROLL_TOO_SLOW ? took : MIN(took, ROLL_FAST * coordinator->calls / wanted);
+}
 
 /* The horizon moves in steps, so that those who wait for it wake seldom, and do much. */
 static void roll_horizon(Coordinator *coordinator, Time clock, int64_t effort)
 {
-    const int64_t took = effort - coordinator->rolled_at;
+    const int64_t took = pace_of_roll(coordinator, effort);
     Time span = coordinator->span;
     if (took > ROLL_SLOW)
         span /= 2;
@@ -22,6 +32,7 @@ static void roll_horizon(Coordinator *coordinator, Time clock, int64_t effort)
     coordinator->span = CLAMP(span, 2, TIME_LIMIT);
     coordinator->horizon = clock + coordinator->span;
     coordinator->rolled_at = effort;
+    coordinator->calls = 0;
 }
 
 /* Calls a ready worker if the others leave it anything to do. */
@@ -36,6 +47,7 @@ static bool try_worker(Coordinator *coordinator, uint32_t worker, const Grant *o
     Call call = {.task = TASK_RUN, .grant = *of_tier};
     call.grant.limit = limit;
     seat_call(coordinator, worker, &call);
+    coordinator->calls++;
     return true;
 }
 

@@ -58,8 +58,8 @@ struct Coordinator {
     Fault fault;
     Stamp fault_limit; /* nothing from it on needs to run */
 
-    Time horizon, span; /* it rolls on in steps of half a span */
-    int64_t rolled_at;
+    Time horizon, span;       /* it rolls on in steps of half a span */
+    int64_t rolled_at, calls; /* since then */
 };
 
 static inline Tier *tier_of(const Coordinator *coordinator, uint32_t worker)

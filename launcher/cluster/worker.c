@@ -8,6 +8,8 @@
 
 /* Between two looks at what has been written. */
 enum { EVENTS_AT_A_TIME = 512 };
+/* Letters are packed and unpacked a few at a time, so that they never leave the cache. */
+enum { LETTERS_AT_A_TIME = 192 };
 /* Microseconds after which it replies in any case, for others may be waiting for its clock. */
 enum { LONGEST_SILENCE = 20000 };
 
@@ -19,6 +21,13 @@ struct Worker {
     Wire *wire;
     Kernel *kernel;
     bool failed, complained;
+
+    GArray *packed; /* Bundle, for the next reply */
+    /* Of the present call: its bundles, how many are delivered, and for each the earliest stamp
+     * from it on. */
+    Records bundles;
+    size_t delivered;
+    GArray *earliest;
 };
 
 Worker *worker_new(const Model *model, const WorkerSetup *setup, uint32_t index,
@@ -29,7 +38,9 @@ Worker *worker_new(const Model *model, const WorkerSetup *setup, uint32_t index,
                        .setup = *setup,
                        .index = index,
                        .postbox = *postbox,
-                       .wire = wire_new(model, &setup->plan->placement)};
+                       .wire = wire_new(model, &setup->plan->placement),
+                       .packed = g_array_new(FALSE, FALSE, sizeof(Bundle)),
+                       .earliest = g_array_new(FALSE, FALSE, sizeof(Stamp))};
     return worker;
 }
 
@@ -37,6 +48,8 @@ void worker_free(Worker *worker)
 {
     kernel_free(g_steal_pointer(&worker->kernel));
     wire_free(worker->wire);
+    g_array_unref(worker->packed);
+    g_array_unref(worker->earliest);
     g_free(worker);
 }
 
@@ -76,13 +89,14 @@ static void reply(Worker *worker, PackedFigures *figures)
 {
     Kernel *kernel = worker->kernel;
     const KernelOutput *output = kernel_output(kernel);
+    wire_pack_letters(worker->wire, kernel, output->letters, worker->packed);
     const Reply message = {
         .next = worker->failed ? STAMP_NEVER : kernel_next(kernel),
         .promise = worker->failed ? STAMP_NEVER : kernel_promise(kernel),
         .alive = kernel_alive(kernel),
         .clock = kernel_clock(kernel),
         .events = kernel_event_count(kernel),
-        .bundles = wire_pack_letters(worker->wire, kernel, output->letters),
+        .bundles = records_of(worker->packed),
         .rows = in_order(output->rows, sizeof(TraceRow), offsetof(TraceRow, actor)),
         .commands = in_order(output->commands, sizeof(Command), offsetof(Command, actor)),
         .outcomes = records_of(output->outcomes),
@@ -91,7 +105,7 @@ static void reply(Worker *worker, PackedFigures *figures)
     };
     if (!wire_send_reply(worker->wire, &message, &worker->postbox))
         complain(worker, worker->index, wire_problem(worker->wire));
-    output->rows->len = output->commands->len = output->outcomes->len = 0;
+    worker->packed->len = output->rows->len = output->commands->len = output->outcomes->len = 0;
 }
 
 void worker_begin(Worker *worker)
@@ -123,22 +137,49 @@ static Stamp heed_answers(const Worker *worker, guint first_letter, Stamp limit)
     return limit;
 }
 
+static bool deliver_next(Worker *worker)
+{
+    const Bundle *bundle = (const Bundle *)worker->bundles.items + worker->delivered++;
+    if (!wire_deliver(worker->wire, bundle, worker->kernel, worker->index))
+        complain(worker, bundle->worker, wire_problem(worker->wire));
+    return !worker->complained;
+}
+
+static bool has_undelivered(const Worker *worker)
+{
+    return !worker->complained && worker->delivered < worker->bundles.count;
+}
+
+/* Runs for a moment, but not past a letter that it has yet to unpack. False if it can do no more.
+ */
+static bool run_a_little(Worker *worker, Grant *grant)
+{
+    Grant now = *grant;
+    now.budget = EVENTS_AT_A_TIME;
+    if (has_undelivered(worker))
+        now.limit = stamp_min(now.limit, g_array_index(worker->earliest, Stamp, worker->delivered));
+    const guint first_letter = kernel_output(worker->kernel)->letters->len;
+    const KernelStop stop = kernel_run(worker->kernel, &now);
+    grant->limit = heed_answers(worker, first_letter, grant->limit);
+    worker->failed = stop == KERNEL_FAILED;
+    return stop == KERNEL_PAUSED ||
+           (!worker->failed && has_undelivered(worker) && deliver_next(worker));
+}
+
 static void run(Worker *worker, Grant grant)
 {
     const KernelOutput *output = kernel_output(worker->kernel);
     const gint64 reply_at = g_get_monotonic_time() + LONGEST_SILENCE;
-    const uint64_t batch = grant.budget;
-    grant.budget = EVENTS_AT_A_TIME;
-    while (!worker->failed) {
-        const guint first_letter = output->letters->len;
-        const KernelStop stop = kernel_run(worker->kernel, &grant);
-        worker->failed = stop == KERNEL_FAILED;
-        if (stop != KERNEL_PAUSED || output->letters->len + output->rows->len >= batch ||
+    uint64_t packed = 0;
+    while (!worker->failed && run_a_little(worker, &grant)) {
+        if (output->letters->len >= LETTERS_AT_A_TIME) {
+            packed += output->letters->len;
+            wire_pack_letters(worker->wire, worker->kernel, output->letters, worker->packed);
+        }
+        if (packed + output->letters->len + output->rows->len >= grant.budget ||
             g_get_monotonic_time() >= reply_at)
             break;
-        grant.limit = heed_answers(worker, first_letter, grant.limit);
     }
-    reply(worker, NULL);
 }
 
 static void collect(Worker *worker, Time at, bool final)
@@ -149,23 +190,20 @@ static void collect(Worker *worker, Time at, bool final)
     figures_free(figures);
 }
 
-static bool take_mail(Worker *worker, const Call *call)
+static void take_mail(Worker *worker, const Call *call)
 {
-    for (size_t index = 0; index < call->bundles.count; index++) {
-        const Bundle *bundle = (const Bundle *)call->bundles.items + index;
-        if (!wire_deliver(worker->wire, bundle, worker->kernel, worker->index)) {
-            complain(worker, bundle->worker, wire_problem(worker->wire));
-            return false;
-        }
+    worker->bundles = call->bundles;
+    worker->delivered = 0;
+    g_array_set_size(worker->earliest, (guint)call->bundles.count);
+    Stamp earliest = STAMP_NEVER;
+    for (size_t index = call->bundles.count; index-- > 0;) {
+        earliest = stamp_min(earliest, ((const Bundle *)call->bundles.items)[index].first);
+        g_array_index(worker->earliest, Stamp, index) = earliest;
     }
-    for (size_t index = 0; index < call->reports.count; index++) {
-        const Report *report = (const Report *)call->reports.items + index;
-        if (!kernel_report(worker->kernel, report)) {
+    const Report *reports = call->reports.items;
+    for (size_t index = 0; index < call->reports.count && !worker->complained; index++)
+        if (!kernel_report(worker->kernel, &reports[index]))
             complain(worker, WIRE_COORDINATOR, "a report is for another worker or for the past");
-            return false;
-        }
-    }
-    return true;
 }
 
 void worker_answer(Worker *worker, const void *bytes, size_t size)
@@ -181,10 +219,15 @@ void worker_answer(Worker *worker, const void *bytes, size_t size)
     kernel_set_trace(worker->kernel, call.trace);
     if (call.resets)
         kernel_reset_statistics(worker->kernel, call.reset_at);
-    if (!take_mail(worker, &call))
+    take_mail(worker, &call);
+    if (call.task == TASK_RUN && !worker->complained)
+        run(worker, call.grant);
+    while (has_undelivered(worker))
+        deliver_next(worker);
+    if (worker->complained)
         return;
     if (call.task == TASK_RUN)
-        run(worker, call.grant);
+        reply(worker, NULL);
     else
         collect(worker, call.collect_at, call.task == TASK_COLLECT_FINAL);
 }

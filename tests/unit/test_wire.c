@@ -162,9 +162,10 @@ static Bundle bundle_of(Bench *bench, Letter letter)
 {
     g_autoptr(GArray) letters = g_array_new(FALSE, FALSE, sizeof(Letter));
     g_array_append_val(letters, letter);
-    const Records bundles = wire_pack_letters(bench->writer, bench->kernel, letters);
-    assert_int_equal(bundles.count, 1);
-    Bundle bundle = *(const Bundle *)bundles.items;
+    g_autoptr(GArray) bundles = g_array_new(FALSE, FALSE, sizeof(Bundle));
+    wire_pack_letters(bench->writer, bench->kernel, letters, bundles);
+    assert_int_equal(bundles->len, 1);
+    Bundle bundle = g_array_index(bundles, Bundle, 0);
     bundle.worker = MILL;
     return bundle;
 }
