@@ -57,12 +57,17 @@ char *overseer_name(const Overseer *overseer, uint32_t worker)
     if (worker == WIRE_COORDINATOR)
         return g_strdup("the coordinator");
     const WorkerHealth *health = &overseer->workers[worker];
-    const char *first = overseer->model->actors[health->first_actor].name;
-    const uint32_t others = health->actor_count - 1;
-    if (others == 0)
-        return g_strdup_printf("worker %u (%s)", worker + 1, first);
-    return g_strdup_printf("worker %u (%s and %u more actor%s)", worker + 1, first, others,
-                           others > 1 ? "s" : "");
+    GString *name = g_string_new(NULL);
+    g_string_printf(name, "worker %u (%s", worker + 1,
+                    overseer->model->actors[health->first_actor].name);
+    if (health->actor_count > 1)
+        g_string_append_printf(name, " and %u more actor%s", health->actor_count - 1,
+                               health->actor_count > 2 ? "s" : "");
+    g_string_append_c(name, ')');
+    const char *host = crew_host(overseer->crew, worker);
+    if (g_strcmp0(host, g_get_host_name()) != 0)
+        g_string_append_printf(name, " on %s", host);
+    return g_string_free(name, FALSE);
 }
 
 void overseer_note_call(Overseer *overseer, uint32_t worker, const Call *call, int64_t now)
@@ -123,9 +128,9 @@ char *overseer_overdue(Overseer *overseer, const Coordinator *coordinator, int64
     g_autofree char *name = overseer_name(overseer, worker);
     g_autofree char *when = time_describe(coordinator_next(coordinator).time);
     return g_strdup_printf("the run stands at %s, and has been waiting for %d s for %s, which is "
-                           "process %d on %s",
+                           "process %d",
                            when, (int)(waited / G_USEC_PER_SEC), name,
-                           crew_pid(overseer->crew, worker), crew_host(overseer->crew, worker));
+                           crew_pid(overseer->crew, worker));
 }
 
 static char *describe_loss(const Overseer *overseer, const CrewNews *loss, Time clock)

@@ -20,7 +20,8 @@ struct Worker {
     Postbox postbox;
     Wire *wire;
     Kernel *kernel;
-    bool failed, complained;
+    bool complained;
+    bool stuck; /* its next round is the one that failed */
 
     GArray *packed; /* Bundle, for the next reply */
     /* Of the present call: its bundles, how many are delivered, and for each the earliest stamp
@@ -91,8 +92,8 @@ static void reply(Worker *worker, PackedFigures *figures)
     const KernelOutput *output = kernel_output(kernel);
     wire_pack_letters(worker->wire, kernel, output->letters, worker->packed);
     const Reply message = {
-        .next = worker->failed ? STAMP_NEVER : kernel_next(kernel),
-        .promise = worker->failed ? STAMP_NEVER : kernel_promise(kernel),
+        .next = worker->stuck ? STAMP_NEVER : kernel_next(kernel),
+        .promise = worker->stuck ? STAMP_NEVER : kernel_promise(kernel),
         .alive = kernel_alive(kernel),
         .clock = kernel_clock(kernel),
         .events = kernel_event_count(kernel),
@@ -161,9 +162,11 @@ static bool run_a_little(Worker *worker, Grant *grant)
     const guint first_letter = kernel_output(worker->kernel)->letters->len;
     const KernelStop stop = kernel_run(worker->kernel, &now);
     grant->limit = heed_answers(worker, first_letter, grant->limit);
-    worker->failed = stop == KERNEL_FAILED;
-    return stop == KERNEL_PAUSED ||
-           (!worker->failed && has_undelivered(worker) && deliver_next(worker));
+    /* After any other fault it goes on, for an actor that ran ahead may have failed at a stamp
+     * before which letters are still to come. */
+    worker->stuck = stop == KERNEL_FAILED &&
+                    !stamp_before(kernel_fault(worker->kernel)->stamp, kernel_next(worker->kernel));
+    return stop == KERNEL_PAUSED || (has_undelivered(worker) && deliver_next(worker));
 }
 
 static void run(Worker *worker, Grant grant)
@@ -171,7 +174,7 @@ static void run(Worker *worker, Grant grant)
     const KernelOutput *output = kernel_output(worker->kernel);
     const gint64 reply_at = g_get_monotonic_time() + LONGEST_SILENCE;
     uint64_t packed = 0;
-    while (!worker->failed && run_a_little(worker, &grant)) {
+    while (run_a_little(worker, &grant)) {
         if (output->letters->len >= LETTERS_AT_A_TIME) {
             packed += output->letters->len;
             wire_pack_letters(worker->wire, worker->kernel, output->letters, worker->packed);
