@@ -2,7 +2,7 @@
 
 add_custom_target(tests)
 
-pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)
   # Other sources in the folder are helpers that the tests share.
   file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)

@@ -9,6 +9,9 @@
 #include "study/stress.h"
 
 enum { DEFAULT_MACHINES = 100, MOST_MACHINES = 5000000 };
+/* Each machine of a line has its own entry, and more would pass the limit on a model's items.
+ */
+enum { MOST_IN_A_LINE = 200000 };
 
 typedef struct {
     StressPlan plan;
@@ -41,6 +44,18 @@ static const char *read_shape(const char *text, void *target)
     return "cell, line or shop";
 }
 
+static const char *objection(const Stress *stress)
+{
+    for (guint i = 0; i < stress->sizes->len && stress->plan.shape == SHAPE_LINE; i++)
+        if (g_array_index(stress->sizes, uint32_t, i) > MOST_IN_A_LINE)
+            return "a line has at most 200000 machines; a cell or a shop can be larger";
+    if (stress->only_model && stress->sizes->len > 1)
+        return "--model prints one plant, so give --machines one size";
+    if (stress->only_model && stress->json_path)
+        return "--model runs nothing, so there is nothing for --json";
+    return NULL;
+}
+
 static bool parse(Stress *stress, int argc, char **argv, GError **error)
 {
     StressPlan *plan = &stress->plan;
@@ -64,11 +79,10 @@ static bool parse(Stress *stress, int argc, char **argv, GError **error)
         return false;
     if (stress->sizes->len == 0)
         g_array_append_vals(stress->sizes, &(uint32_t){DEFAULT_MACHINES}, 1);
-    if (!stress->only_model || (stress->sizes->len == 1 && !stress->json_path))
-        return true;
-    g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
-                "--model prints the plant of one size and runs nothing, so it has no --json");
-    return false;
+    const char *cause = objection(stress);
+    if (cause)
+        g_set_error_literal(error, TAKT_ERROR, STATUS_MISTAKE, cause);
+    return !cause;
 }
 
 static void print(char *text)

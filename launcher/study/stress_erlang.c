@@ -12,17 +12,17 @@ typedef struct {
 } Cell;
 
 /* How much likelier the content n + 1 is than n. */
-static double step_up(const Cell *cell, double n)
+static double step_up(const Cell *cell, uint32_t n)
 {
     return cell->offered / fmin(n + 1, cell->machines);
 }
 
 /* Weights in proportion to the probabilities of the contents from `*lowest` on. They are taken
  * outward from the likeliest, because Erlang's powers and factorials overflow for large cells. */
-static GArray *weigh(const Cell *cell, double *lowest)
+static GArray *weigh(const Cell *cell, uint32_t *lowest)
 {
     double weight = 1;
-    for (*lowest = floor(cell->offered); *lowest > 0 && weight > NEGLIGIBLE; *lowest -= 1)
+    for (*lowest = (uint32_t)cell->offered; *lowest > 0 && weight > NEGLIGIBLE; *lowest -= 1)
         weight /= step_up(cell, *lowest - 1);
 
     GArray *weights = g_array_new(false, false, sizeof(double));
@@ -36,7 +36,7 @@ static GArray *weigh(const Cell *cell, double *lowest)
 ErlangContent erlang_content(uint32_t machines, double load)
 {
     const Cell cell = {machines, load * machines};
-    double lowest = 0;
+    uint32_t lowest = 0;
     g_autoptr(GArray) weights = weigh(&cell, &lowest);
     const double *weight = (const void *)weights->data;
 

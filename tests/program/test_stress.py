@@ -82,6 +82,7 @@ def test_several_sizes_give_a_curve(takt):
         (["--machines", "10,,20"], "--machines needs"),
         (["--machines", "1,000"], "--machines needs"),
         (["--machines", "2000000000"], "--machines needs"),
+        (["--machines", "2,200001", "--shape", "line"], "at most 200000"),
         (["--shape", "ring"], "cell, line or shop"),
         (["--machines", "2,3", "--model"], "one size"),
         (["--model", "--json", "out.json"], "--json"),
