@@ -145,11 +145,9 @@ static void collect(const Actor *actor, Time since, Time now, ActorFigures *figu
 {
     const Resource *resource = (const Resource *)actor;
     const Settings *settings = actor->group->settings;
-    Tally tally = actor->tally;
-    tally_change(&tally, now, 0);
     if (now > since)
         figures->extra[UTILISATION] =
-            (double)tally.area / ((double)settings->amount * (double)(now - since));
+            figures->area / ((double)settings->amount * time_seconds(now - since));
     figures->extra[GRANTS] = (double)resource->grants;
     if (resource->grants > 0)
         figures->extra[MEAN_WAIT] =
