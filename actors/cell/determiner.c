@@ -1,5 +1,8 @@
 /* The determiner's states. It remembers requests, and takes them up when it makes a choice:
- * O1, it waits for a machine; O2, it holds one and waits for a part; O3, it forms the pair. */
+ * O1, it waits for a machine; O2, it holds one and waits for a part; O3, it forms the pair.
+ *
+ * A plain determiner has one pool, and no part or machine leaves its rankings but by being paired.
+ * So they hold nothing stale, and the first of each make the next pair. */
 #include "cell/determiner.h"
 
 /* The least time before the machine can answer, as lookahead. */
@@ -28,32 +31,55 @@ static OUT_OF_LINE void mind_link(Determiner *determiner, const Ticket *ticket, 
         station->family = part_attribute(ticket->part, setup->by);
 }
 
-HOT_INLINE void pair(Determiner *determiner, Ticket *ticket, Choice choice, bool held)
+static OUT_OF_LINE void trace_pair(Actor *actor, const Part *part, ActorId machine, bool held)
+{
+    if (!held)
+        actor_trace(actor, TRACE_O2, NULL, machine);
+    actor_trace(actor, TRACE_O3, part, machine);
+    actor_trace(actor, TRACE_O1, part, machine);
+}
+
+/* O1 takes up the machine's _O2, and O2 the part's _O3. O3 sends _C2, and with it the part, to
+ * which the machine delivers _D2. Then _O1. */
+HOT_INLINE Event *form_pair(Determiner *determiner, Ticket *ticket, const Station *station,
+                            bool held)
 {
     Actor *actor = &determiner->actor;
-    Station *station = choice.station;
-    Part *part = ticket->part;
-    /* O1 takes up the machine's _O2, and O2 the part's _O3. */
-    if (!held)
-        actor_trace(actor, TRACE_O2, NULL, station->machine->id);
-    actor_trace(actor, TRACE_O3, part, station->machine->id);
-    station_set_state(determiner, station, STATION_BUSY);
-    if (UNLIKELY(determiner->minds_more))
-        mind_link(determiner, ticket, station);
-    ticket->part = NULL;
+    Part *part = g_steal_pointer(&ticket->part);
+    if (UNLIKELY(actor->observed))
+        trace_pair(actor, part, station->machine->id, held);
     part->queued = ticket->entry;
     stay_end(actor, part->entered);
-    /* O3 sends _C2, and with it the part, to which the machine delivers _D2. Then _O1. */
     Event *link = actor_send(actor, station->machine, EVENT_ASSIGN_PART);
     link->payload.part = part;
-    link->port = part->step == NO_ROUTE ? 0 : (uint16_t)choice.way;
-    link->time = promised_time(determiner, part, choice);
-    actor_trace(actor, TRACE_O1, part, station->machine->id);
+    return link;
 }
 
 void determiner_pair(Determiner *determiner, Ticket *ticket, Choice choice, bool held)
 {
-    pair(determiner, ticket, choice, held);
+    const Part *part = ticket->part;
+    station_set_state(determiner, choice.station, STATION_BUSY);
+    if (determiner->minds_more)
+        mind_link(determiner, ticket, choice.station);
+    Event *link = form_pair(determiner, ticket, choice.station, held);
+    link->port = part->step == NO_ROUTE ? 0 : (uint16_t)choice.way;
+    link->time = promised_time(determiner, part, choice);
+}
+
+static OUT_OF_LINE INLINE_ALL void pair_plainly(Determiner *determiner, Pool *pool)
+{
+    do {
+        Ticket *ticket = ranking_pop(&pool->tickets);
+        Station *station = ranking_pop(&pool->idle);
+        const Time promise = ticket->part->flags & PART_BROKEN_OFF ? 0 : station->promise;
+        station->state = STATION_BUSY;
+        form_pair(determiner, ticket, station, false)->time = MAX(promise, 0);
+        ticket_release(&determiner->ranker, ticket);
+    } while (--pool->idle_count > 0 && ranking_count(&pool->tickets) > 0);
+    if (determiner->actor.kernel->is_large && ranking_count(&pool->idle) > 1) {
+        actor_prefetch(((const Station *)ranking_first(&pool->idle)->item)->machine);
+        PREFETCH(ranking_at(&pool->idle, 1)->item);
+    }
 }
 
 static bool pool_before(const void *a, const void *b)
@@ -93,7 +119,7 @@ HOT_INLINE void make_pairs(Determiner *determiner)
     /* Each look at the best ticket also clears out the one that was paired last. */
     for (Ticket *best;
          (best = tickets_best(&determiner->ranker, &pool->tickets)) && pool->idle_count > 0;)
-        pair(determiner, best, pick_machine(determiner, pool, best->part), false);
+        determiner_pair(determiner, best, pick_machine(determiner, pool, best->part), false);
 }
 
 static OUT_OF_LINE void choose_with_care(Determiner *determiner)
@@ -133,7 +159,7 @@ static OUT_OF_LINE void fail_for_lack_of_machine(Determiner *determiner, const P
                    model->machine_sets[model->steps[part->step].machines].name);
 }
 
-HOT_INLINE void enlist(Determiner *determiner, Ticket *ticket)
+void determiner_enlist(Determiner *determiner, Ticket *ticket)
 {
     const Part *part = ticket->part;
     const uint32_t ways = way_count(determiner, part);
@@ -155,24 +181,24 @@ HOT_INLINE void enlist(Determiner *determiner, Ticket *ticket)
         fail_for_lack_of_machine(determiner, part);
 }
 
-void determiner_enlist(Determiner *determiner, Ticket *ticket)
-{
-    enlist(determiner, ticket);
-}
-
 /* D1: the part waits, and asks with _O3. */
-HOT_INLINE void take_part(Determiner *determiner, Part *part, const Event *event)
+HOT_INLINE Ticket *admit(Determiner *determiner, Part *part, const Event *event)
 {
     Actor *actor = &determiner->actor;
     stay_begin(actor, part, event->from->id);
     part->state = PART_WAITING;
-    Ticket *ticket = ticket_new(&determiner->ranker, actor, part,
-                                part->flags & PART_BROKEN_OFF ? part->queued : actor_now(actor));
+    Ticket *ticket =
+        ticket_new(&determiner->ranker, actor, part,
+                   UNLIKELY(part->flags & PART_BROKEN_OFF) ? part->queued : part->entered);
     if (UNLIKELY(part->attribute_count > 0))
         waiting_add_deadline(determiner, ticket);
-    if (LIKELY(!determiner->chooses_with_care))
-        enlist(determiner, ticket);
-    else if (determiner->controller)
+    return ticket;
+}
+
+static void take_part(Determiner *determiner, Part *part, const Event *event)
+{
+    Ticket *ticket = admit(determiner, part, event);
+    if (determiner->controller)
         controller_add_part(determiner, ticket);
     else if (determiner->polling)
         polling_add_part(determiner, ticket);
@@ -181,11 +207,39 @@ HOT_INLINE void take_part(Determiner *determiner, Part *part, const Event *event
     ticket_release(&determiner->ranker, ticket);
 }
 
-/* A machine asks with _O2. */
-HOT_INLINE void take_request(Determiner *determiner, Station *station, const Event *event)
+static OUT_OF_LINE INLINE_ALL void take_part_plainly(Determiner *determiner, Pool *pool,
+                                                     const Event *event)
 {
+    Ticket *ticket = admit(determiner, event->payload.part, event);
+    ranking_push(&pool->tickets, ticket->keys[0], ticket->keys[1], ticket);
+    if (pool->idle_count > 0)
+        actor_defer(&determiner->actor, EVENT_CHOOSE);
+    if (UNLIKELY(determiner->minds_more))
+        waiting_review(determiner);
+}
+
+/* A machine asks with _O2. */
+HOT_INLINE Station *note_request(Determiner *determiner, const Event *event)
+{
+    Station *station = &determiner->stations[event->entry];
     station->idle_since = actor_now(&determiner->actor);
     station->promise = event->time;
+    return station;
+}
+
+static OUT_OF_LINE void take_request_plainly(Determiner *determiner, Pool *pool, const Event *event)
+{
+    Station *station = note_request(determiner, event);
+    station->state = STATION_IDLE;
+    pool->idle_count++;
+    if (ranking_count(&pool->tickets) > 0)
+        actor_defer(&determiner->actor, EVENT_CHOOSE);
+    ranking_push(&pool->idle, idle_key(determiner, station), station_key(station), station);
+}
+
+static void take_request(Determiner *determiner, const Event *event)
+{
+    Station *station = note_request(determiner, event);
     if (UNLIKELY(event->flags & FREE_NOT_SET_UP))
         station->family = DATUM_NONE;
     if (UNLIKELY(determiner->controller))
@@ -203,7 +257,7 @@ static void take_stop(Determiner *determiner, Station *station, unsigned flags)
             preemption_pause(determiner, station, flags == STOPPED_WITH_PART);
         return;
     }
-    determiner->minds_more = true;
+    determiner_mind_more(determiner);
     if (determiner->controller)
         controller_tell(determiner, COMMAND_MACHINE_STOPPED, station);
     if (determiner->polling)
@@ -211,7 +265,7 @@ static void take_stop(Determiner *determiner, Station *station, unsigned flags)
     station_set_state(determiner, station, STATION_STOPPED);
 }
 
-static OUT_OF_LINE void handle_rare(Determiner *determiner, const Event *event)
+static void handle_rare(Determiner *determiner, const Event *event)
 {
     Part *part = NULL;
     switch (event->kind) {
@@ -223,6 +277,7 @@ static OUT_OF_LINE void handle_rare(Determiner *determiner, const Event *event)
         break;
     case EVENT_PART_BACK:
     case EVENT_LINK_ENDED:
+        determiner->sole_pool = NULL;
         part = event->kind == EVENT_PART_BACK ? event->payload.part : NULL;
         determiner->in_progress -= part == NULL;
         if (determiner->preemption)
@@ -242,13 +297,12 @@ static OUT_OF_LINE void handle_rare(Determiner *determiner, const Event *event)
         take_part(determiner, part, event);
 }
 
-static void handle(Actor *actor, const Event *event)
+static OUT_OF_LINE void handle_in_general(Determiner *determiner, const Event *event)
 {
-    Determiner *determiner = (Determiner *)actor;
     if (event->kind == EVENT_PART)
         take_part(determiner, event->payload.part, event);
     else if (event->kind == EVENT_MACHINE_FREE)
-        take_request(determiner, &determiner->stations[event->entry], event);
+        take_request(determiner, event);
     else if (event->kind != EVENT_CHOOSE)
         handle_rare(determiner, event);
     else if (UNLIKELY(determiner->chooses_with_care))
@@ -257,6 +311,20 @@ static void handle(Actor *actor, const Event *event)
         make_pairs(determiner);
     if (UNLIKELY(determiner->minds_more))
         waiting_review(determiner);
+}
+
+static void handle(Actor *actor, const Event *event)
+{
+    Determiner *determiner = (Determiner *)actor;
+    Pool *pool = determiner->sole_pool;
+    if (pool && event->kind == EVENT_CHOOSE)
+        pair_plainly(determiner, pool);
+    else if (pool && event->kind == EVENT_PART)
+        take_part_plainly(determiner, pool, event);
+    else if (pool && event->kind == EVENT_MACHINE_FREE)
+        take_request_plainly(determiner, pool, event);
+    else
+        handle_in_general(determiner, event);
 }
 
 static void start(Actor *actor)
@@ -280,6 +348,13 @@ static void start(Actor *actor)
     determiner->minds_more = determiner->chooses_with_care ||
                              determiner->inlet.mode != INLET_OPEN ||
                              settings->pick == PICK_LEAST_SETUP;
+    Pool *pool = determiner->plain_pools[0];
+    if (determiner->minds_more || pool->group || actor_model(actor)->step_count > 0 ||
+        settings->pick > PICK_FIRST)
+        return;
+    /* It stays on the list, for a choice that comes after the determiner has ceased to be plain. */
+    determiner->sole_pool = pool;
+    pool_list(determiner, pool, POOLS_READY);
 }
 
 static int64_t room(const Model *model, ActorId id)

@@ -78,6 +78,7 @@ typedef struct {
     const DeterminerSettings *settings;
     Station *stations;
     Pool *lists[POOL_LISTS];
+    Pool *sole_pool;        /* while it is plain; see determiner.c */
     bool minds_more;        /* than pairing: room, timers, or keeping the run alive */
     bool chooses_with_care; /* it polls, preempts, ranks anew or is a real controller */
     bool leaves_tickets;    /* a part has been in several pools, or has lost patience */
@@ -118,6 +119,24 @@ Time pool_arrival(Determiner *determiner, const Pool *pool, const Part *part);
 uint32_t station_way(Determiner *determiner, const Station *station, const Part *part);
 void pool_add_ticket(Determiner *determiner, Pool *pool, Ticket *ticket);
 void station_set_state(Determiner *determiner, Station *station, StationState state);
+
+/* The second key of a station in a ranking: name order, and which of its turns this is. */
+static inline int64_t station_key(const Station *station)
+{
+    return (int64_t)station->slot << 32 | station->turn;
+}
+
+static inline Time idle_key(const Determiner *determiner, const Station *station)
+{
+    return determiner->settings->pick == PICK_LONGEST_IDLE ? station->idle_since : 0;
+}
+
+/* From now on it has more to do than to pair. */
+static inline void determiner_mind_more(Determiner *determiner)
+{
+    determiner->minds_more = true;
+    determiner->sole_pool = NULL;
+}
 
 static inline uint32_t way_count(const Determiner *determiner, const Part *part)
 {

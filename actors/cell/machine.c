@@ -1,4 +1,7 @@
-/* The machine's states: C1, idle; C2, working; and holding a finished part that has no room. */
+/* The machine's states: C1, idle; C2, working; and holding a finished part that has no room.
+ *
+ * A plain machine has no course, no speed and nothing to report, and its process time does not read
+ * the part. Functions that take `plain` are compiled twice, once without the tests for the rest. */
 #include "cell/machine.h"
 
 #include "cell/determiner.h"
@@ -20,20 +23,25 @@ static OUT_OF_LINE void show_share(Machine *machine)
         signal_write(actor, g_intern_static_string(signals[share]), share == machine->share);
 }
 
-HOT_INLINE void set_share(Machine *machine, Share share)
+HOT_INLINE bool runs_plainly(const Machine *machine)
+{
+    return LIKELY(machine->is_plain && !machine->actor.observed);
+}
+
+HOT_INLINE void set_share(Machine *machine, Share share, bool plain)
 {
     const Time now = actor_now(&machine->actor);
     machine->spent[machine->share] += now - machine->share_since;
     machine->share_since = now;
-    machine->share = (uint8_t)share;
-    if (UNLIKELY(machine->actor.observed))
+    machine->share = share;
+    if (!plain && machine->actor.observed)
         show_share(machine);
 }
 
 void machine_set_share(Machine *machine, Share share)
 {
     if (share != machine->share || actor_now(&machine->actor) == 0)
-        set_share(machine, share);
+        set_share(machine, share, false);
 }
 
 Event *machine_tell(Machine *machine, EventKind kind)
@@ -43,37 +51,38 @@ Event *machine_tell(Machine *machine, EventKind kind)
     return event;
 }
 
-static Time draw_process_time(Machine *machine, const Part *part)
+HOT_INLINE Time draw_process_time(Machine *machine, const Part *part, bool plain)
 {
-    const MachineSettings *settings = machine->settings;
-    return machine_at_speed(settings,
-                            value_draw_time(&machine->actor, settings->process_time, part));
+    const Time time = value_draw_time(&machine->actor, machine->process_time, part);
+    return plain ? time : machine_at_speed(machine->settings, time);
 }
 
-/* _O2. The next process time is drawn ahead, so that the determiner need not wait for the machine.
- */
+/* _O2. It names its next process time, so that the determiner need not wait for it. */
 Event *machine_ask_for_part(Machine *machine)
 {
-    if (machine->draws_ahead && machine->next_time < 0)
-        machine->next_time = draw_process_time(machine, NULL);
     Event *request = machine_tell(machine, EVENT_MACHINE_FREE);
-    request->time = machine->promises ? MAX(machine->next_time, 0) : NO_PROMISE;
+    request->time = machine->promises ? machine->next_time : NO_PROMISE;
     return request;
 }
 
-HOT_INLINE void become_idle(Machine *machine)
+HOT_INLINE void become_idle(Machine *machine, bool plain)
 {
     machine->part_number = 0;
     machine->actor.handle = idle;
-    if (UNLIKELY(machine->course)) {
+    if (!plain && machine->course) {
         course_plan(machine);
         return;
     }
-    set_share(machine, SHARE_IDLE);
+    set_share(machine, SHARE_IDLE, plain);
     if (machine->determiner)
         machine_ask_for_part(machine);
     else
         inlet_free_place(&machine->inlet, &machine->actor);
+}
+
+static OUT_OF_LINE void become_idle_in_general(Machine *machine)
+{
+    become_idle(machine, false);
 }
 
 /* What a part has left to do on this machine, if it is not simply the next process time. */
@@ -104,20 +113,27 @@ static OUT_OF_LINE Time special_time(Machine *machine, Part *part, unsigned way)
     return settings->process_time ? -1 : 0;
 }
 
-HOT_INLINE Time work_time(Machine *machine, Part *part, unsigned way)
+/* Such a part may have a time of its own, or needs its start noted. */
+HOT_INLINE bool is_special(const Part *part)
 {
-    if (UNLIKELY(part->step != NO_ROUTE || (part->flags & PART_BROKEN_OFF) ||
-                 !machine->settings->process_time)) {
+    return UNLIKELY(part->step != NO_ROUTE || (part->flags & (PART_BROKEN_OFF | PART_ORDERED)));
+}
+
+HOT_INLINE Time work_time(Machine *machine, Part *part, unsigned way, bool plain)
+{
+    if (!plain && (is_special(part) || !machine->process_time)) {
         const Time time = special_time(machine, part, way);
         if (time >= 0)
             return time;
     }
+    if (!plain && !machine->draws_ahead)
+        return draw_process_time(machine, part, plain);
     const Time time = machine->next_time;
-    machine->next_time = -1;
-    return time >= 0 ? time : draw_process_time(machine, part);
+    machine->next_time = draw_process_time(machine, NULL, plain);
+    return time;
 }
 
-HOT_INLINE void begin_work(Machine *machine, Part *part, const Event *event)
+HOT_INLINE void begin_work(Machine *machine, Part *part, const Event *event, bool plain)
 {
     Actor *actor = &machine->actor;
     stay_begin(actor, part, event->from->id);
@@ -125,18 +141,32 @@ HOT_INLINE void begin_work(Machine *machine, Part *part, const Event *event)
     machine->part_source = part->source;
     machine->part_number = part->number;
     part->state = PART_ON_MACHINE;
-    if (UNLIKELY((part->flags & (PART_ORDERED | PART_STARTED)) == PART_ORDERED)) {
+    if (!plain && (part->flags & (PART_ORDERED | PART_STARTED)) == PART_ORDERED) {
         part->flags |= PART_STARTED;
         part->started = actor_now(actor);
     }
     actor->handle = working;
-    const Time time = work_time(machine, part, event->port);
-    if (UNLIKELY(machine->course)) {
-        course_begin(machine, time);
+    if (!plain && machine->course) {
+        course_begin(machine, work_time(machine, part, event->port, plain));
         return;
     }
-    set_share(machine, SHARE_BUSY);
-    actor_wake_after(actor, time);
+    set_share(machine, SHARE_BUSY, plain);
+    actor_wake_after(actor, work_time(machine, part, event->port, plain));
+}
+
+static OUT_OF_LINE INLINE_ALL void begin_plain_work(Machine *machine, const Event *event)
+{
+    begin_work(machine, event->payload.part, event, true);
+}
+
+static OUT_OF_LINE void begin_any_work(Machine *machine, const Event *event)
+{
+    Actor *actor = &machine->actor;
+    if (event->kind == EVENT_ASSIGN_PART) {
+        actor_trace(actor, TRACE_C2, event->payload.part, event->from->id);
+        actor_trace(actor, TRACE_D2, event->payload.part, actor->id);
+    }
+    begin_work(machine, event->payload.part, event, false);
 }
 
 /* The part goes back to D1, at the determiner. */
@@ -146,28 +176,37 @@ static void send_back(Machine *machine, Part *part)
     part->last_machine = machine->actor.id;
     stay_end(&machine->actor, part->entered);
     machine_tell(machine, EVENT_PART_BACK)->payload.part = part;
-    become_idle(machine);
+    become_idle_in_general(machine);
 }
 
 /* Events that mean the same in every state. */
-static void serve(Machine *machine, const Event *event)
+static OUT_OF_LINE void serve(Machine *machine, const Event *event)
 {
     Actor *actor = &machine->actor;
     if (event->kind == EVENT_OFFER || event->kind == EVENT_PASS) {
-        Part *part = inlet_answer(&machine->inlet, actor, event);
-        if (part)
-            begin_work(machine, part, event);
+        if (inlet_answer(&machine->inlet, actor, event))
+            begin_any_work(machine, event);
     } else if (outlet_serve(&machine->outlet, actor, event)) {
-        become_idle(machine);
+        become_idle_in_general(machine);
     }
-    if (UNLIKELY(machine->course))
+    if (machine->course)
         course_handle(machine, event);
 }
 
-/* The part is done but has not left. The machine asks for no other until it has. */
-static void finished(Actor *actor, const Event *event)
+HOT_INLINE void serve_while_outlet_is_empty(Machine *machine, const Event *event)
 {
-    serve((Machine *)actor, event);
+    if (!outlet_take_credit(&machine->outlet, event))
+        serve(machine, event);
+}
+
+/* The part is done but has not left. The machine asks for no other until it has. */
+static INLINE_ALL void finished(Actor *actor, const Event *event)
+{
+    Machine *machine = (Machine *)actor;
+    if (event->kind != EVENT_ROOM || !runs_plainly(machine))
+        serve(machine, event);
+    else if (outlet_serve(&machine->outlet, actor, event))
+        become_idle(machine, true);
 }
 
 /* True if the part has gone back for its next step. */
@@ -190,27 +229,33 @@ static OUT_OF_LINE bool end_link(Machine *machine, Part *part)
 }
 
 /* _D3 to the part, and _C1. */
-HOT_INLINE void complete(Machine *machine)
+HOT_INLINE void complete(Machine *machine, bool plain)
 {
     Actor *actor = &machine->actor;
     Part *part = machine->part;
     machine->part = NULL;
     part->state = PART_DONE;
-    if (UNLIKELY(actor->observed || machine->reports_links || part->step != NO_ROUTE) &&
-        machine->determiner && end_link(machine, part))
+    if (plain || !machine->course)
+        part->worked += actor_now(actor) - part->entered;
+    if (!plain && machine->determiner && end_link(machine, part))
         return;
     if (outlet_send(&machine->outlet, actor, part)) {
-        become_idle(machine);
+        become_idle(machine, plain);
         return;
     }
     actor->handle = finished;
-    if (!machine->course)
-        set_share(machine, SHARE_BLOCKED);
+    if (plain || !machine->course)
+        set_share(machine, SHARE_BLOCKED, plain);
 }
 
-void machine_complete(Machine *machine)
+static OUT_OF_LINE INLINE_ALL void complete_plain_work(Machine *machine)
 {
-    complete(machine);
+    complete(machine, true);
+}
+
+OUT_OF_LINE void machine_complete(Machine *machine)
+{
+    complete(machine, false);
 }
 
 void machine_scrap(Machine *machine)
@@ -218,7 +263,7 @@ void machine_scrap(Machine *machine)
     stay_drop(&machine->actor, g_steal_pointer(&machine->part));
     if (machine->reports_links)
         machine_tell(machine, EVENT_LINK_ENDED);
-    become_idle(machine);
+    become_idle_in_general(machine);
 }
 
 void machine_release(Machine *machine, Time remaining)
@@ -234,31 +279,30 @@ void machine_release(Machine *machine, Time remaining)
 static void idle(Actor *actor, const Event *event)
 {
     Machine *machine = (Machine *)actor;
-    if (event->kind != EVENT_ASSIGN_PART && event->kind != EVENT_PART) {
-        serve(machine, event);
-        return;
-    }
-    if (UNLIKELY(actor->observed) && event->kind == EVENT_ASSIGN_PART) {
-        actor_trace(actor, TRACE_C2, event->payload.part, event->from->id);
-        actor_trace(actor, TRACE_D2, event->payload.part, actor->id);
-    }
-    begin_work(machine, event->payload.part, event);
+    if (event->kind != EVENT_ASSIGN_PART && event->kind != EVENT_PART)
+        serve_while_outlet_is_empty(machine, event);
+    else if (runs_plainly(machine) && !is_special(event->payload.part))
+        begin_plain_work(machine, event);
+    else
+        begin_any_work(machine, event);
 }
 
 /* C2: working, until the process time has passed. */
 static void working(Actor *actor, const Event *event)
 {
     Machine *machine = (Machine *)actor;
-    if (event->kind != EVENT_WAKE || UNLIKELY(machine->course)) {
-        serve(machine, event);
-        return;
-    }
-    machine->part->worked += actor_now(actor) - machine->part->entered;
-    complete(machine);
+    if (event->kind != EVENT_WAKE)
+        serve_while_outlet_is_empty(machine, event);
+    else if (runs_plainly(machine) && !is_special(machine->part))
+        complete_plain_work(machine);
+    else if (machine->course)
+        course_handle(machine, event);
+    else
+        machine_complete(machine);
 }
 
 /* The first round of the run, before anything can reach it. */
-static void starting(Actor *actor, const Event *event G_GNUC_UNUSED)
+static void starting(Actor *actor, const Event *event)
 {
     Machine *machine = (Machine *)actor;
     actor->handle = idle;
@@ -266,7 +310,7 @@ static void starting(Actor *actor, const Event *event G_GNUC_UNUSED)
         course_handle(machine, event);
         return;
     }
-    set_share(machine, SHARE_IDLE);
+    set_share(machine, SHARE_IDLE, false);
     if (machine->determiner)
         machine_ask_for_part(machine);
 }
@@ -287,19 +331,23 @@ static void start(Actor *actor)
     const DeterminerSettings *rules = owner ? owner->settings : NULL;
     const bool preempted = rules && rules->preempt;
     const ActorList *to = owner && actor->group->to.count == 0 ? &owner->to : &actor->group->to;
-    machine->next_time = -1;
     outlet_start(&machine->outlet, actor, to, 0);
     inlet_start(&machine->inlet, actor, 1);
     if (settings->setup || settings->failures || settings->shifts || settings->operators ||
         preempted || info->external)
         machine->course = course_new(machine, preempted);
     actor_wake_at(actor, 0);
+    machine->process_time = settings->process_time;
+    machine->draws_ahead = settings->process_time && !settings->process_time->reads_part;
+    if (machine->draws_ahead)
+        machine->next_time = draw_process_time(machine, NULL, false);
+    machine->reports_links = preempted || (rules && rules->wip_limit != UNLIMITED);
+    machine->is_plain =
+        !machine->course && settings->speed == 0 && machine->draws_ahead && !machine->reports_links;
     if (!rules)
         return;
     machine->determiner = actor_peer(actor, info->determiner);
     machine->slot = info->machine_slot;
-    machine->reports_links = preempted || rules->wip_limit != UNLIMITED;
-    machine->draws_ahead = settings->process_time && !settings->process_time->reads_part;
     machine->promises = !preempted && !info->external && !settings->operators &&
                         !actor->group->watched && actor->group->set.count == 0 &&
                         (!settings->failures || keeps_part(settings->failures->part)) &&

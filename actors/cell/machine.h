@@ -66,16 +66,18 @@ typedef struct {
     Course *course; /* NULL if work is all that it does, and nothing interrupts it */
     Actor *determiner;
     const MachineSettings *settings;
-    Time next_time; /* its process time, drawn ahead; else -1 */
+    const Value *process_time;
+    Time next_time; /* with `draws_ahead` */
     Time share_since;
     uint32_t slot;
-    uint8_t share;
+    Share share;
+    bool is_plain; /* see machine.c */
     bool draws_ahead, promises, reports_links;
+    ActorId part_source;
+    uint64_t part_number; /* kept for the figures: the part itself may be away on offer */
     Time spent[SHARES];
     Outlet outlet;
     Inlet inlet;
-    ActorId part_source;
-    uint64_t part_number; /* kept for the figures: the part itself may be away on offer */
 } Machine;
 
 /* machine.c, for course.c. Each of the first three ends the link. */

@@ -13,7 +13,7 @@ HOT_INLINE void add_idle(Ranking *idle, const Pool *pool, Station *station, Time
 {
     if (UNLIKELY(ranking_count(idle) > 2 * pool->size + STALE_SLACK))
         ranking_sift(idle, is_current, NULL);
-    ranking_push(idle, key, (int64_t)station->slot << 32 | station->turn, station);
+    ranking_push(idle, key, station_key(station), station);
 }
 
 HOT_INLINE Station *first_idle(Ranking *idle)
@@ -59,9 +59,8 @@ static OUT_OF_LINE void add_by_setup(Pool *pool, Station *station)
 
 void pick_add_idle(Determiner *determiner, Pool *pool, Station *station)
 {
-    const Pick pick = determiner->settings->pick;
-    add_idle(&pool->idle, pool, station, pick == PICK_LONGEST_IDLE ? station->idle_since : 0);
-    if (UNLIKELY(pick == PICK_LEAST_SETUP))
+    add_idle(&pool->idle, pool, station, idle_key(determiner, station));
+    if (UNLIKELY(determiner->settings->pick == PICK_LEAST_SETUP))
         add_by_setup(pool, station);
 }
 

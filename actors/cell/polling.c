@@ -32,11 +32,6 @@ void polling_stop(Determiner *determiner)
     g_free(polling);
 }
 
-static int64_t station_key(const Station *station)
-{
-    return (int64_t)station->slot << 32 | station->turn;
-}
-
 /* The station does not ask until that time. Earlier entries for it go out of date. */
 static void rest(Determiner *determiner, Station *station, Time until)
 {
@@ -187,7 +182,7 @@ Time polling_next(Determiner *determiner, bool *awaited)
     struct Polling *polling = determiner->polling;
     const Time now = actor_now(&determiner->actor);
     /* The choice of this instant is still to come, and the timer is set after it. */
-    if (determiner->actor.deferred & 1U << EVENT_CHOOSE)
+    if (actor_has_deferred(&determiner->actor, EVENT_CHOOSE))
         return TIME_NEVER;
     const bool parts_wait = tickets_best(&determiner->ranker, &polling->parts);
     /* In O1 a part can be paired only when a machine asks too, and in O2 only when it asks itself.

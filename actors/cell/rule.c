@@ -138,13 +138,14 @@ static OUT_OF_LINE int64_t *rank_by_criteria(const Ranker *ranker, Actor *actor,
 
 void ticket_rank(const Ranker *ranker, Actor *actor, Ticket *ticket)
 {
-    int64_t *ties = ranker->criteria > 0 ? rank_by_criteria(ranker, actor, ticket) : ticket->keys;
+    int64_t *ties =
+        UNLIKELY(ranker->criteria > 0) ? rank_by_criteria(ranker, actor, ticket) : ticket->keys;
     ties[0] = ticket->entry;
     ties[1] = ticket->part->created;
     ties[2] = id_key(ticket->part);
 }
 
-static OUT_OF_LINE void add_block(Ranker *ranker)
+static SELDOM void add_block(Ranker *ranker)
 {
     const size_t size = sizeof(Ticket) + ranker->key_count * sizeof(int64_t);
     char *block = g_malloc0(size * TICKETS_PER_BLOCK);

@@ -11,10 +11,14 @@ typedef struct {
     Actor actor;
     const SourceSettings *settings;
     Time next; /* of its timetable; TIME_NEVER while an interval waits for a part to leave */
+    const Value *interval;
+    const Shifts *shifts;
+    Time next_interval;
     uint64_t made, limit;
     bool waits_for_leaving; /* an interval with no backlog */
-    bool adorns;            /* its parts carry something */
-    Part *first, *last;     /* the backlog, behind the part in the outlet */
+    bool token;
+    bool adorns;        /* its parts carry something */
+    Part *first, *last; /* the backlog, behind the part in the outlet */
     Outlet outlet;
     uint64_t scheduled, rate_stream;
     Time burst_time;
@@ -54,20 +58,10 @@ static OUT_OF_LINE void adorn(Source *source, Part *part)
     }
 }
 
-HOT_INLINE Part *make_part(Source *source, uint16_t moves)
-{
-    Part *part = part_create(&source->actor, ++source->made, source->settings->token);
-    part->moves = moves;
-    if (source->adorns)
-        adorn(source, part);
-    stay_begin(&source->actor, part, ACTOR_NONE);
-    return part;
-}
-
 /* True if the part has gone at once. */
-HOT_INLINE bool dispatch(Source *source, Part *part)
+static bool dispatch(Source *source, Part *part)
 {
-    if (LIKELY(source->outlet.state == OUTLET_EMPTY)) {
+    if (source->outlet.state == OUTLET_EMPTY) {
         source->blocked_since = actor_now(&source->actor);
         return outlet_send(&source->outlet, &source->actor, part);
     }
@@ -76,10 +70,26 @@ HOT_INLINE bool dispatch(Source *source, Part *part)
     return false;
 }
 
-static Time after_working(const Source *source, Time time, Time work)
+static OUT_OF_LINE bool hold(Source *source, Part *part)
 {
-    const Shifts *shifts = source->settings->shifts;
-    return UNLIKELY(shifts) ? shifts_after(shifts, time, work) : time + work;
+    stay_begin(&source->actor, part, ACTOR_NONE);
+    return dispatch(source, part);
+}
+
+/* True if the part has gone at once. A first receiver with room means that none waits before it. */
+HOT_INLINE bool make_part(Source *source, uint16_t moves)
+{
+    Part *part = part_create(&source->actor, ++source->made, source->token);
+    part->moves = moves;
+    if (UNLIKELY(source->adorns))
+        adorn(source, part);
+    return outlet_pass_through(&source->outlet, &source->actor, part, ACTOR_NONE) ||
+           hold(source, part);
+}
+
+static inline Time after_working(const Source *source, Time time, Time work)
+{
+    return UNLIKELY(source->shifts) ? shifts_after(source->shifts, time, work) : time + work;
 }
 
 static OUT_OF_LINE Time next_listed(Source *source, Time now)
@@ -109,35 +119,46 @@ static OUT_OF_LINE void count_burst(Source *source)
     source->limit = source->made;
 }
 
-HOT_INLINE Time next_time(Source *source)
+/* Drawing one ahead takes the draw off the path to the next event. */
+static Time draw_interval(Source *source)
 {
-    Actor *actor = &source->actor;
+    const Time drawn = value_draw_time(&source->actor, source->interval, NULL);
+    if (UNLIKELY(source->interval->reads_part))
+        return drawn;
+    const Time interval = source->next_interval;
+    source->next_interval = drawn;
+    return interval;
+}
+
+static Time next_time(Source *source)
+{
+    const Time now = actor_now(&source->actor);
     if (UNLIKELY(source->made >= source->limit))
         return TIME_NEVER;
-    if (!source->settings->interval)
-        return next_listed(source, actor_now(actor));
-    const Time interval = value_draw_time(actor, source->settings->interval, NULL);
-    if (UNLIKELY(interval == 0))
+    if (!source->interval)
+        return next_listed(source, now);
+    const Time interval = draw_interval(source);
+    if (interval == 0)
         count_burst(source);
-    return after_working(source, actor_now(actor), interval);
+    return after_working(source, now, interval);
 }
 
 /* A Poisson stream has no memory, so leaving out what comes off shift makes its rate 0 there. */
 static bool is_left_out(const Source *source)
 {
-    const SourceSettings *settings = source->settings;
-    return settings->shifts && settings->rate &&
-           !shifts_working(settings->shifts, actor_now(&source->actor));
+    return UNLIKELY(source->shifts) && source->settings->rate &&
+           !shifts_working(source->shifts, actor_now(&source->actor));
 }
 
 /* Makes the parts that are due. The timer is not set. */
-HOT_INLINE void keep_timetable(Source *source)
+static OUT_OF_LINE INLINE_ALL void keep_timetable(Source *source)
 {
     Actor *actor = &source->actor;
     const Time now = actor_now(actor);
-    for (unsigned count = 0; source->next <= now && count < PARTS_PER_ROUND; count++) {
-        const bool makes = source->made < source->limit && !is_left_out(source);
-        if (makes && !dispatch(source, make_part(source, 0)) && source->waits_for_leaving) {
+    unsigned allowance = PARTS_PER_ROUND;
+    while (source->next <= now && allowance-- > 0) {
+        if (LIKELY(source->made < source->limit && !is_left_out(source)) &&
+            UNLIKELY(!make_part(source, 0)) && source->waits_for_leaving) {
             source->next = TIME_NEVER;
             return;
         }
@@ -149,7 +170,7 @@ HOT_INLINE void keep_timetable(Source *source)
         actor_wake_at(actor, source->next);
 }
 
-static void send_backlog(Source *source)
+static OUT_OF_LINE void send_backlog(Source *source)
 {
     source->blocked += actor_now(&source->actor) - source->blocked_since;
     for (bool gone = true; gone && source->first;) {
@@ -178,22 +199,27 @@ static void make_on_demand(Source *source, const Event *event)
     }
     if (source->made < source->limit &&
         (event->kind == EVENT_CONTROL || event->port == REPORT_PART))
-        dispatch(source, make_part(source, moves));
+        make_part(source, moves);
     if (source->made >= source->limit) {
         actor_keep_alive(actor, false);
         actor_wake_at(actor, source->next = TIME_NEVER);
     }
 }
 
+static OUT_OF_LINE void serve(Source *source, const Event *event)
+{
+    if (event->kind == EVENT_CONTROL || event->kind == EVENT_REPORT)
+        make_on_demand(source, event);
+    else if (outlet_serve(&source->outlet, &source->actor, event))
+        send_backlog(source);
+}
+
 static void handle(Actor *actor, const Event *event)
 {
-    Source *source = (Source *)actor;
     if (event->kind == EVENT_WAKE)
-        keep_timetable(source);
-    else if (event->kind == EVENT_CONTROL || event->kind == EVENT_REPORT)
-        make_on_demand(source, event);
-    else if (outlet_serve(&source->outlet, actor, event))
-        send_backlog(source);
+        keep_timetable((Source *)actor);
+    else
+        serve((Source *)actor, event);
 }
 
 static void start(Actor *actor)
@@ -205,6 +231,9 @@ static void start(Actor *actor)
         source->limit = MIN(source->limit, settings->orders->count);
     source->adorns = settings->orders || settings->route.given || settings->due_in ||
                      settings->attributes.count > 0;
+    source->interval = settings->interval;
+    source->shifts = settings->shifts;
+    source->token = settings->token;
     source->rate_stream = actor_stream(actor, "rate");
     source->next = TIME_NEVER;
     outlet_start(&source->outlet, actor, &actor->group->to, 0);
@@ -212,6 +241,8 @@ static void start(Actor *actor)
         actor_keep_alive(actor, source->limit > 0);
         return;
     }
+    if (source->interval && !source->interval->reads_part)
+        draw_interval(source);
     source->waits_for_leaving = settings->interval && !settings->backlog;
     source->next = settings->interval ? after_working(source, settings->start, 0)
                                       : next_listed(source, settings->start);

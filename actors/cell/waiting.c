@@ -36,7 +36,8 @@ static void add_to_agenda(Determiner *determiner, Ranking *agenda, Time time, in
 {
     ticket->holders++;
     ranking_push(agenda, time, detail, ticket);
-    determiner->minds_more = determiner->leaves_tickets = true;
+    determiner->leaves_tickets = true;
+    determiner_mind_more(determiner);
 }
 
 void waiting_add_journey(Determiner *determiner, Ticket *ticket, uint32_t way, Time arrival)
@@ -44,7 +45,7 @@ void waiting_add_journey(Determiner *determiner, Ticket *ticket, uint32_t way, T
     add_to_agenda(determiner, &determiner->journeys, arrival, way, ticket);
 }
 
-void waiting_add_deadline(Determiner *determiner, Ticket *ticket)
+OUT_OF_LINE void waiting_add_deadline(Determiner *determiner, Ticket *ticket)
 {
     const Time end = part_patience_ends(&determiner->actor, ticket->part);
     if (end == TIME_NEVER)
@@ -131,7 +132,7 @@ static bool needs_stopped_machine(Determiner *determiner)
     return false;
 }
 
-void waiting_review(Determiner *determiner)
+OUT_OF_LINE void waiting_review(Determiner *determiner)
 {
     Actor *actor = &determiner->actor;
     if (determiner->inlet.mode == INLET_ASK) {

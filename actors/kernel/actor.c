@@ -12,7 +12,7 @@ uint64_t actor_stream(const Actor *actor, const char *key)
     return random_branch(own, random_branch_text(0, key));
 }
 
-void actor_wake_at(Actor *actor, Time time)
+OUT_OF_LINE void actor_wake_at(Actor *actor, Time time)
 {
     Kernel *kernel = actor->kernel;
     /* The calendar has room for sums of a few durations, and the run fails at the first of them. */
@@ -31,7 +31,7 @@ void actor_wake_at(Actor *actor, Time time)
     } else if (kernel->begun && actor->runs_ahead &&
                time <= MIN(kernel->grant.horizon, TIME_LIMIT)) {
         actor->timer.time = time;
-        actor_stack_push(&kernel->ahead, actor);
+        g_ptr_array_add(kernel->ahead, actor);
         kernel_interrupt(kernel);
     } else {
         kernel->reasons_to_live += actor->timer_counts;
@@ -72,7 +72,7 @@ void actor_fail(Actor *actor, FaultKind kind, const char *format, ...)
     kernel_interrupt(kernel);
 }
 
-void actor_write_row(Actor *actor, TraceEvent event, const Part *part, ActorId peer)
+OUT_OF_LINE void actor_write_row(Actor *actor, TraceEvent event, const Part *part, ActorId peer)
 {
     const TraceRow row = {.stamp = actor->kernel->now,
                           .part_number = part ? part->number : 0,

@@ -33,21 +33,24 @@ uint64_t actor_stream(const Actor *actor, const char *key);
 /* Sends a move. The caller fills in the rest before it sends anything else. */
 HOT_INLINE Event *actor_send(Actor *actor, Actor *to, EventKind kind)
 {
-    Kernel *kernel = actor->kernel;
-    Event *event = event_list_add(&kernel->moves);
-    kernel->needs_order |= to->round == kernel->round;
-    to->round = kernel->round;
+    Event *event = kernel_add_move(actor->kernel);
     *event = (Event){.to = to, .from = actor, .kind = (uint8_t)kind};
     return event;
+}
+
+HOT_INLINE bool actor_has_deferred(const Actor *actor, EventKind step)
+{
+    return actor->next_in_step[step - EVENT_CHOOSE] != NULL;
 }
 
 /* Asks for one EVENT_CHOOSE, EVENT_FALL_BACK or EVENT_BLOCKED at the next pass of that step. */
 HOT_INLINE void actor_defer(Actor *actor, EventKind step)
 {
-    if (actor->deferred & 1U << step)
+    if (actor_has_deferred(actor, step))
         return;
-    actor->deferred |= (uint8_t)(1U << step);
-    actor_stack_push(&actor->kernel->steps[step - EVENT_CHOOSE], actor);
+    Actor **first = &actor->kernel->steps[step - EVENT_CHOOSE];
+    actor->next_in_step[step - EVENT_CHOOSE] = *first ? *first : actor;
+    *first = actor;
 }
 
 /* An actor has one timer. This sets or moves it; TIME_NEVER clears it. For the present instant the
@@ -75,7 +78,7 @@ void actor_keep_alive(Actor *actor, bool alive);
 void actor_may_run_ahead(Actor *actor, const Actor *partner);
 
 /* Stops the run after this round. The handler must still return in good order. */
-void actor_fail(Actor *actor, FaultKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+SELDOM void actor_fail(Actor *actor, FaultKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 void actor_write_row(Actor *actor, TraceEvent event, const Part *part, ActorId peer);
 

@@ -56,11 +56,16 @@ HOT_INLINE void calendar_add(Calendar *calendar, Timer *timer, Time time)
     calendar->levels |= UINT64_C(1) << level;
 }
 
+HOT_INLINE const CalendarSlot *calendar_first_slot(const Calendar *calendar)
+{
+    const size_t level = lowest_bit(calendar->levels);
+    return &calendar->slots[level * CALENDAR_SLOTS + lowest_bit(calendar->filled[level])];
+}
+
 /* No timer is earlier. TIME_NEVER if there is none. */
 HOT_INLINE Time calendar_next(const Calendar *calendar)
 {
-    const size_t level = lowest_bit(calendar->levels);
-    return calendar->slots[level * CALENDAR_SLOTS + lowest_bit(calendar->filled[level])].earliest;
+    return calendar_first_slot(calendar)->earliest;
 }
 
 HOT_INLINE void calendar_empty_slot(Calendar *calendar, size_t level, size_t digit)

@@ -60,7 +60,9 @@ void kernel_reset_statistics(Kernel *kernel, Time at)
     for (uint32_t i = 0; i < own.count; i++) {
         Actor *actor = kernel->actors[own.ids[i]];
         signals_keep_counts(actor);
-        actor->tally = (Tally){.content = actor->tally.content, .changed = at};
+        const int64_t content = (int64_t)actor->tally.content;
+        actor->tally = (Tally){0};
+        tally_change(&actor->tally, at, content);
         if (actor->group->type->reset)
             actor->group->type->reset(actor, at);
     }
@@ -75,7 +77,7 @@ static void collect_actor(const Actor *actor, Time at, ActorFigures *figures)
                               .dropped = tally.dropped,
                               .content = tally.content,
                               .max_content = tally.max_content,
-                              .area = (double)tally.area / (double)TIME_SECOND,
+                              .area = (double)tally_area(&tally, at) / (double)TIME_SECOND,
                               .stay = (double)tally.stay / (double)TIME_SECOND};
     if (actor->group->type->collect)
         actor->group->type->collect(actor, actor->kernel->statistics_since, at, figures);

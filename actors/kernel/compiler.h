@@ -13,6 +13,8 @@ __extension__ typedef unsigned __int128 Wide;
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define HOT_INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
+#define SELDOM __attribute__((cold, noinline))
+#define INLINE_ALL __attribute__((flatten))
 #define PREFETCH(address) __builtin_prefetch(address)
 
 /* Both need bits != 0. */

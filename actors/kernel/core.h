@@ -11,51 +11,50 @@ typedef struct {
     uint64_t content, max_content;
     uint64_t entered, left, dropped;
     Time changed;
-    Wide area, stay;
+    Wide stay;
+    Wide balance; /* times of leaving less times of entering; see tally_area */
 } Tally;
+
+enum { STEPS = EVENT_BLOCKED - EVENT_CHOOSE + 1 };
 
 /* An actor that runs in another process has a stand-in here, whose handler posts letters. */
 struct Actor {
     Timer timer; /* first, so that the calendar's timers are actors */
     Handler handle;
     Kernel *kernel;
-    uint64_t round; /* the last in which it was sent something */
-    ActorId id;
-    uint8_t deferred;     /* a bit for each step that it has asked for */
-    uint8_t timer_counts; /* 1 if the timer keeps the run alive */
-    bool keeps_alive, runs_ahead;
-    bool observed; /* there is a trace, `set`, or a reader of its signals */
     uint64_t *streams;
-    const Group *group;
+    ActorId id;
+    uint8_t timer_counts; /* 1 if the timer keeps the run alive */
+    bool runs_ahead;
+    bool minds_blocking; /* it drops blocked parts, or there is a trace */
+    bool observed;       /* there is a trace, `set`, or a reader of its signals */
+    uint64_t mark;       /* see order.c */
     Tally tally;
+    Actor *next_in_step[STEPS]; /* NULL unless it has asked for that step; the last has itself */
+    bool keeps_alive;
+    const Group *group;
     struct Signals *signals;
     void *script; /* see script.h */
 };
 
+/* The moves of this instant. The next round is from `first` to `end`. */
 typedef struct {
-    Event *first, *end, *limit;
+    Event *first, *end, *limit, *memory;
 } EventList;
-
-typedef struct {
-    Actor **first, **end, **limit;
-} ActorStack;
-
-enum { STEPS = EVENT_BLOCKED - EVENT_CHOOSE + 1 };
 
 struct Kernel {
     Stamp now;
-    uint64_t round; /* counts the rounds run here */
     EventList moves;
-    bool needs_order; /* two of the moves may be for one receiver */
+    Actor *steps[STEPS]; /* those that have asked for each */
+    bool has_signals;    /* among the moves */
     bool begun;
+    bool is_large;        /* its actors do not fit into the cache */
     bool notes_every_end; /* even that of a part which carries nothing is more than a count */
     unsigned trace;
     int64_t reasons_to_live;
-    ActorStack steps[STEPS];
-    EventList current;
-    ActorStack passing; /* the actors of the present step, or whose timers have expired */
     Actor *running;
-    uint64_t events;
+    uint64_t events, events_posted;
+    uint64_t marks;
     uint64_t look_up_at; /* the count of events at which the grant and the inbox are looked at */
     Time careful_from;   /* and the first instant in which each round needs that */
     Grant grant;
@@ -70,7 +69,8 @@ struct Kernel {
 
     Ranking inbox; /* letters */
     int64_t letters_taken;
-    ActorStack ahead; /* actors that are about to run ahead */
+    GPtrArray *ahead;    /* actors that are about to run ahead */
+    GPtrArray *outgrown; /* memory of `moves` that a round may still be reading */
     Time clock_ahead;
     Ranking shadows; /* copies of parts that were sent ahead, by the time at which they leave */
     KernelOutput output;
@@ -91,21 +91,22 @@ static inline void kernel_interrupt(Kernel *kernel)
     kernel->look_up_at = 0;
 }
 
-void event_list_grow(EventList *list);
-void actor_stack_grow(ActorStack *stack);
-
-HOT_INLINE Event *event_list_add(EventList *list)
+/* Starts to load the state of an actor that will soon have an event. */
+HOT_INLINE void actor_prefetch(const void *actor)
 {
-    if (UNLIKELY(list->end == list->limit))
-        event_list_grow(list);
-    return list->end++;
+    enum { LINE = 64, LINES = 8 };
+    for (uintptr_t line = 0; line < LINES; line++)
+        PREFETCH((const char *)actor + line * LINE);
 }
 
-HOT_INLINE void actor_stack_push(ActorStack *stack, Actor *actor)
+/* Makes room for at least one more move. */
+SELDOM void kernel_grow_moves(Kernel *kernel);
+
+HOT_INLINE Event *kernel_add_move(Kernel *kernel)
 {
-    if (UNLIKELY(stack->end == stack->limit))
-        actor_stack_grow(stack);
-    *stack->end++ = actor;
+    if (UNLIKELY(kernel->moves.end == kernel->moves.limit))
+        kernel_grow_moves(kernel);
+    return kernel->moves.end++;
 }
 
 #endif

@@ -62,7 +62,7 @@ PartFigures *figures_group(Figures *figures, Datum label)
 }
 
 /* Grows by whole octaves, so only a few times. */
-void part_figures_cover(PartFigures *parts, uint32_t bucket)
+SELDOM void part_figures_cover(PartFigures *parts, uint32_t bucket)
 {
     enum { OCTAVE = 1 << HISTOGRAM_BITS };
     if (bucket - parts->first_bucket < parts->bucket_count)

@@ -46,7 +46,7 @@ static int64_t sender_key(const Event *event)
     return ((int64_t)event->from->id << PORT_BITS | event->port) << ENTRY_BITS | event->entry;
 }
 
-void inlet_add_room(Inlet *inlet, Actor *actor, int64_t places)
+OUT_OF_LINE void inlet_add_room(Inlet *inlet, Actor *actor, int64_t places)
 {
     inlet->room += places;
     for (; inlet->room > 0 && !inlet->shut && inlet_has_waiters(inlet); inlet->room--) {

@@ -13,7 +13,7 @@ static inline bool kernel_owns(const Kernel *kernel, ActorId id)
 Actor *kernel_actor(Kernel *kernel, ActorId id);
 
 /* order.c: puts the events of one round into the order that no placement changes. */
-void order_round(Event *events, size_t count);
+void order_round(Kernel *kernel, Event *events, size_t count);
 /* Sorts the rows and commands of each round by actor, from these places on. */
 void order_records(KernelOutput *output, guint first_row, guint first_command);
 

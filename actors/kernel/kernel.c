@@ -5,7 +5,7 @@
 #include "kernel/signal.h"
 
 /* Actors start on a cache line, so that what each event touches lies in as few as possible. */
-enum { ACTOR_ALIGNMENT = 64, FIRST_LIST_SIZE = 16 };
+enum { ACTOR_ALIGNMENT = 64, FIRST_LIST_SIZE = 256, CACHE_SIZE = 256 * 1024 };
 
 static size_t stream_count(const Group *group)
 {
@@ -27,6 +27,8 @@ static void set_trace(Kernel *kernel, unsigned trace)
 
 static void observe(Actor *actor)
 {
+    actor->minds_blocking =
+        actor->group->on_blocked == ON_BLOCKED_DROP || (actor->kernel->trace & TRACE_PARTS);
     actor->observed = actor->kernel->trace || actor->group->set.count > 0 || actor->group->watched;
 }
 
@@ -53,6 +55,7 @@ static void make_actors(Kernel *kernel)
             size += actor_size(model->actors[id].group);
         }
     }
+    kernel->is_large = size > CACHE_SIZE;
     char *state = kernel->states = g_malloc0(size);
     state += -(uintptr_t)state % ACTOR_ALIGNMENT;
     const ActorList own = kernel_actors(kernel);
@@ -80,7 +83,8 @@ Kernel *kernel_new(const Model *model, const KernelOptions *options)
     if (options->part_limit == 0)
         kernel->options.part_limit = DEFAULT_PART_LIMIT;
     set_trace(kernel, options->trace);
-    kernel->round = 1;
+    kernel->ahead = g_ptr_array_new();
+    kernel->outgrown = g_ptr_array_new_with_free_func(g_free);
     kernel->root_stream = random_branch(options->seed, options->replication);
     kernel->parts.label = DATUM_NONE;
     kernel->part_blocks = g_ptr_array_new_with_free_func(g_free);
@@ -92,6 +96,7 @@ Kernel *kernel_new(const Model *model, const KernelOptions *options)
     kernel->actors = g_new0(Actor *, model->actor_count);
     kernel->own = g_array_new(FALSE, FALSE, sizeof(ActorId));
     kernel->stand_ins = g_ptr_array_new_with_free_func(g_free);
+    kernel_grow_moves(kernel);
     calendar_start(&kernel->calendar);
     post_start(kernel);
     make_actors(kernel);
@@ -118,12 +123,9 @@ void kernel_free(Kernel *kernel)
     }
     post_stop(kernel);
     parts_stop(kernel);
-    g_free(kernel->moves.first);
-    g_free(kernel->current.first);
-    for (int step = 0; step < STEPS; step++)
-        g_free(kernel->steps[step].first);
-    g_free(kernel->passing.first);
-    g_free(kernel->ahead.first);
+    g_free(kernel->moves.memory);
+    g_ptr_array_unref(kernel->outgrown);
+    g_ptr_array_unref(kernel->ahead);
     g_free(kernel->fault.text);
     g_free(kernel->parts.buckets);
     g_hash_table_unref(kernel->part_groups);
@@ -175,7 +177,7 @@ const Fault *kernel_fault(const Kernel *kernel)
 
 uint64_t kernel_event_count(const Kernel *kernel)
 {
-    return kernel->events;
+    return kernel->events - kernel->events_posted;
 }
 
 ActorId kernel_position(const Kernel *kernel, Stamp *stamp)
@@ -184,18 +186,16 @@ ActorId kernel_position(const Kernel *kernel, Stamp *stamp)
     return kernel->running ? kernel->running->id : ACTOR_NONE;
 }
 
-void event_list_grow(EventList *list)
+/* The round that is running stays where it is, and only the next one moves. */
+void kernel_grow_moves(Kernel *kernel)
 {
-    const size_t count = list->first ? (size_t)(list->end - list->first) : 0;
-    const size_t size = MAX(2 * count, FIRST_LIST_SIZE);
-    Event *first = g_renew(Event, list->first, size);
-    *list = (EventList){first, first + count, first + size};
-}
-
-void actor_stack_grow(ActorStack *stack)
-{
-    const size_t count = stack->first ? (size_t)(stack->end - stack->first) : 0;
-    const size_t size = MAX(2 * count, FIRST_LIST_SIZE);
-    Actor **first = g_renew(Actor *, stack->first, size);
-    *stack = (ActorStack){first, first + count, first + size};
+    const EventList old = kernel->moves;
+    const size_t count = old.memory ? (size_t)(old.end - old.first) : 0;
+    const size_t size = MAX(4 * count, FIRST_LIST_SIZE);
+    Event *memory = g_new(Event, size);
+    for (size_t i = 0; i < count; i++)
+        memory[i] = old.first[i];
+    kernel->moves = (EventList){memory, memory + count, memory + size, memory};
+    g_ptr_array_add(kernel->outgrown, old.memory);
+    kernel_interrupt(kernel);
 }

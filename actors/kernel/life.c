@@ -2,7 +2,7 @@
 #include "kernel/internal.h"
 #include "kernel/stay.h"
 
-Part *part_create(Actor *actor, uint64_t number, bool token)
+INLINE_ALL Part *part_create(Actor *actor, uint64_t number, bool token)
 {
     Kernel *kernel = actor->kernel;
     Part *part = part_new(kernel);
@@ -165,7 +165,7 @@ static OUT_OF_LINE void end_life(Actor *actor, Part *part, TraceEvent end, Actor
     part_free(actor->kernel, part);
 }
 
-void part_finish(Actor *actor, Part *part)
+INLINE_ALL void part_finish(Actor *actor, Part *part)
 {
     Kernel *kernel = actor->kernel;
     if (part->attribute_count > 0 || part->holdings || part->members ||

@@ -73,7 +73,7 @@ static void take_turns(Event *events, size_t count)
     g_free(turns);
 }
 
-void order_round(Event *events, size_t count)
+static OUT_OF_LINE void sort_round(Event *events, size_t count)
 {
     sort_by_address(events, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -89,6 +89,35 @@ void order_round(Event *events, size_t count)
         if (!by_name && events[first].from != events[end - 1].from)
             take_turns(&events[first], end - first);
     }
+}
+
+/* Nearly always a receiver has one event in a round, or one each from two senders. Its mark tells
+ * where in this round it was seen, if it was. */
+void order_round(Kernel *kernel, Event *events, size_t count)
+{
+    const uint64_t first_mark = kernel->marks + 1;
+    const uint64_t seen_twice = kernel->marks = first_mark + count;
+    bool sorted = !kernel->has_signals;
+    for (size_t i = 0; i < count && sorted; i++) {
+        Event *event = &events[i];
+        const uint64_t mark = event->to->mark;
+        event->to->mark = first_mark + i;
+        if (mark < first_mark)
+            continue;
+        Event *earlier = &events[mark - first_mark];
+        sorted = mark != seen_twice && earlier->from != event->from &&
+                 earlier->kind != EVENT_OFFER && event->kind != EVENT_OFFER;
+        event->to->mark = seen_twice;
+        if (sorted && earlier->from->id > event->from->id) {
+            const Event first = *event;
+            *event = *earlier;
+            *earlier = first;
+        }
+    }
+    if (LIKELY(sorted))
+        return;
+    kernel->has_signals = false;
+    sort_round(events, count);
 }
 
 static int compare_rows(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)

@@ -55,6 +55,8 @@ void outlet_start(Outlet *outlet, Actor *actor, const ActorList *receivers, uint
         else if (link->mode == INLET_CREDIT)
             link->room = model->actors[id].group->type->room(model, id);
     }
+    outlet->has_sole_credit = outlet->count == 1 && outlet->first.mode == INLET_CREDIT;
+    outlet->reach = outlet->end = outlet->count;
 }
 
 void outlet_stop(Outlet *outlet)
@@ -101,7 +103,7 @@ void outlet_pass(Outlet *outlet, Actor *actor)
             decline(outlet, actor, entry);
 }
 
-void outlet_give_notice(Outlet *outlet, Actor *actor)
+OUT_OF_LINE void outlet_give_notice(Outlet *outlet, Actor *actor)
 {
     for (uint32_t entry = 0; outlet->owes_notice && entry < outlet->count; entry++) {
         Link *link = link_at(outlet, entry);
@@ -152,7 +154,7 @@ static uint32_t find_place(const Outlet *outlet)
 
 /* A part needs only one place kept for it until step 3, and others may want the rest. It will ask
  * again at those, should the one fail it. */
-static void keep_one_place(Outlet *outlet, Actor *actor)
+static OUT_OF_LINE void keep_one_place(Outlet *outlet, Actor *actor)
 {
     const uint32_t kept = outlet->invitations > 0 ? find_place(outlet) : outlet->end;
     for (uint32_t entry = kept + (kept < outlet->reach); entry < outlet->end; entry++) {
@@ -207,15 +209,6 @@ OutletNews outlet_try(Outlet *outlet, Actor *actor, Part *part, Time since, uint
     outlet->from = outlet->reach = from;
     outlet->end = end;
     return try_next(outlet, actor);
-}
-
-Part *outlet_take_back(Outlet *outlet)
-{
-    Part *part = outlet->part;
-    outlet->part = NULL;
-    outlet->state = OUTLET_EMPTY;
-    outlet->falls_back = outlet->has_no_room = outlet->checks_blocked = false;
-    return part;
 }
 
 /* A place at a later entry must wait for step 3: an earlier one may yet free in this instant. */
@@ -312,7 +305,7 @@ static bool settle(Outlet *outlet, Actor *actor, OutletNews news)
 {
     if (news == OUTLET_LEFT)
         stay_end(actor, outlet->entered);
-    if (news == OUTLET_LEFT || news == OUTLET_ROOM)
+    if ((news == OUTLET_LEFT || news == OUTLET_ROOM) && outlet->invitations > 0)
         outlet_pass(outlet, actor);
     if (news == OUTLET_NO_ROOM && outlet_minds_blocking(actor)) {
         outlet->checks_blocked = true;
@@ -321,13 +314,13 @@ static bool settle(Outlet *outlet, Actor *actor, OutletNews news)
     return news == OUTLET_LEFT;
 }
 
-bool outlet_send_slowly(Outlet *outlet, Actor *actor, Part *part)
+INLINE_ALL bool outlet_send_slowly(Outlet *outlet, Actor *actor, Part *part)
 {
     return settle(outlet, actor,
                   outlet_try(outlet, actor, part, actor_now(actor), 0, outlet->count));
 }
 
-bool outlet_serve_slowly(Outlet *outlet, Actor *actor, const Event *event)
+INLINE_ALL bool outlet_serve_slowly(Outlet *outlet, Actor *actor, const Event *event)
 {
     if (event->kind != EVENT_BLOCKED)
         return settle(outlet, actor, outlet_handle(outlet, actor, event));

@@ -30,6 +30,7 @@ typedef struct {
     Part *part; /* OUTLET_HOLDING */
     uint8_t state;
     bool falls_back, has_no_room, checks_blocked, owes_notice;
+    bool has_sole_credit; /* its one entry is a link with credit, so it never offers */
     uint16_t port;
     uint32_t count;
     uint32_t from, end; /* the entries that this part may use */
@@ -66,7 +67,13 @@ OutletNews outlet_try(Outlet *outlet, Actor *actor, Part *part, Time since, uint
  * step that it did not ask for, give OUTLET_NOTHING. */
 OutletNews outlet_handle(Outlet *outlet, Actor *actor, const Event *event);
 /* Needs OUTLET_HOLDING. */
-Part *outlet_take_back(Outlet *outlet);
+HOT_INLINE Part *outlet_take_back(Outlet *outlet)
+{
+    outlet->state = OUTLET_EMPTY;
+    outlet->falls_back = outlet->has_no_room = outlet->checks_blocked = false;
+    return g_steal_pointer(&outlet->part);
+}
+
 /* Declines every open invitation. Call it whenever there is no part for them, as after OUTLET_LEFT.
  */
 void outlet_pass(Outlet *outlet, Actor *actor);
@@ -84,17 +91,30 @@ void outlet_waits(const Outlet *outlet, const Actor *actor, GArray *waits);
 /* If not, step 4 would change nothing, and is left out. */
 static inline bool outlet_minds_blocking(const Actor *actor)
 {
-    return actor->group->on_blocked == ON_BLOCKED_DROP || (actor->kernel->trace & TRACE_PARTS);
+    return actor->minds_blocking;
 }
 
 /* The slow sides of the functions below. */
-bool outlet_send_slowly(Outlet *outlet, Actor *actor, Part *part);
-bool outlet_serve_slowly(Outlet *outlet, Actor *actor, const Event *event);
+OUT_OF_LINE bool outlet_send_slowly(Outlet *outlet, Actor *actor, Part *part);
+OUT_OF_LINE bool outlet_serve_slowly(Outlet *outlet, Actor *actor, const Event *event);
 
 HOT_INLINE void outlet_hand_over(Link *link, Actor *actor, Part *part)
 {
     link->room--;
     actor_send(actor, link->receiver, link->kind)->payload.part = part;
+}
+
+/* A part that comes to an actor with an empty outlet, and can go on at once with nobody looking,
+ * needs no stay. False if it needs one. */
+HOT_INLINE bool outlet_pass_through(Outlet *outlet, Actor *actor, Part *part, ActorId sender)
+{
+    if (outlet->first.room <= 0 || UNLIKELY(actor->observed))
+        return false;
+    part_move(actor, part, sender);
+    actor->tally.entered++;
+    actor->tally.left++;
+    outlet_hand_over(&outlet->first, actor, part);
+    return true;
 }
 
 /* Sends a part that stays at this actor, through an empty outlet. True if its stay is over at once;
@@ -106,13 +126,42 @@ HOT_INLINE bool outlet_send(Outlet *outlet, Actor *actor, Part *part)
         outlet_hand_over(&outlet->first, actor, part);
         return true;
     }
-    return outlet_send_slowly(outlet, actor, part);
+    if (outlet->count == 0) {
+        stay_end(actor, part->entered);
+        part_finish(actor, part);
+        return true;
+    }
+    if (!outlet->has_sole_credit || UNLIKELY(outlet_minds_blocking(actor)))
+        return outlet_send_slowly(outlet, actor, part);
+    outlet->part = part;
+    outlet->state = OUTLET_HOLDING;
+    outlet->has_no_room = true;
+    outlet->since = actor_now(actor);
+    outlet->entered = part->entered;
+    return false;
+}
+
+/* All that outlet_serve would do with news of room at an outlet that is known to be empty. False
+ * for any other event. */
+HOT_INLINE bool outlet_take_credit(Outlet *outlet, const Event *event)
+{
+    if (event->kind != EVENT_ROOM || UNLIKELY(!outlet->has_sole_credit))
+        return false;
+    outlet->first.room++;
+    return true;
 }
 
 /* For the events of outlet_handle, and EVENT_BLOCKED. True if the part has left or was dropped. */
 HOT_INLINE bool outlet_serve(Outlet *outlet, Actor *actor, const Event *event)
 {
-    return outlet_serve_slowly(outlet, actor, event);
+    if (!outlet_take_credit(outlet, event))
+        return outlet_serve_slowly(outlet, actor, event);
+    if (outlet->state == OUTLET_EMPTY)
+        return false;
+    Part *part = outlet_take_back(outlet);
+    stay_end(actor, part->entered);
+    outlet_hand_over(&outlet->first, actor, part);
+    return true;
 }
 
 /* Lookahead for an actor that knows now that a part will leave at `time`, through an outlet whose

@@ -5,7 +5,7 @@
 
 enum { PARTS_PER_BLOCK = 256 };
 
-static OUT_OF_LINE void add_block(Kernel *kernel)
+static SELDOM void add_block(Kernel *kernel)
 {
     const uint64_t limit = kernel->options.part_limit;
     if ((uint64_t)kernel->part_blocks->len * PARTS_PER_BLOCK >= limit)
@@ -20,18 +20,22 @@ static OUT_OF_LINE void add_block(Kernel *kernel)
         part_free(kernel, &block[i]);
 }
 
-/* A spare part keeps the memory for its attributes, and has no members or holdings. */
+/* A spare part keeps the memory for its attributes, and has no holder, members or holdings.
+ * The times that only a flag makes valid are left as they are. */
 Part *part_new(Kernel *kernel)
 {
     if (UNLIKELY(!kernel->spare_parts))
         add_block(kernel);
     Part *part = kernel->spare_parts;
     kernel->spare_parts = part->next;
-    *part = (Part){.holder = ACTOR_NONE,
-                   .step = NO_ROUTE,
-                   .last_machine = ACTOR_NONE,
-                   .attributes = part->attributes,
-                   .attribute_room = part->attribute_room};
+    part->next = NULL;
+    part->number = 0;
+    part->created = part->entered = part->worked = 0;
+    part->source = 0;
+    part->step = NO_ROUTE;
+    part->last_machine = ACTOR_NONE;
+    part->moves = part->attribute_count = part->holding_count = 0;
+    part->state = part->flags = 0;
     return part;
 }
 
@@ -44,6 +48,7 @@ static OUT_OF_LINE void free_belongings(Kernel *kernel, Part *part)
     }
     g_free(part->holdings);
     part->holdings = NULL;
+    part->members = NULL;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT

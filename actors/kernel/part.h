@@ -30,20 +30,21 @@ struct Part {
     uint64_t number;
     Time created;
     Time entered; /* at its holder */
+    Time worked;  /* on machines */
     ActorId source;
     ActorId holder;
     uint32_t step;        /* the first way of its next step in Model.steps, or NO_ROUTE */
     ActorId last_machine; /* of its route so far */
-    uint16_t moves;       /* in the instant `entered` */
+    uint16_t moves;       /* see MOVES_PER_INSTANT */
     uint8_t state, flags;
     uint16_t attribute_count, holding_count;
-    Time worked; /* on machines */
 
     Part *members; /* of a batch or composite, in order, linked by `next` */
-    Time started;  /* on its first machine */
-    Time remaining, queued;
-    Attribute *attributes;
     Holding *holdings;
+    Time queued;
+    Time started; /* on its first machine */
+    Time remaining;
+    Attribute *attributes;
     uint16_t attribute_room;
 };
 

@@ -72,15 +72,15 @@ void post_take(Kernel *kernel)
     while (stamp_equal(post_next(kernel), kernel->now)) {
         Posted *posted = ranking_pop(&kernel->inbox);
         const Letter *letter = &posted->letter;
-        *event_list_add(&kernel->moves) = (Event){.to = kernel->actors[letter->to],
-                                                  .from = kernel_actor(kernel, letter->from),
-                                                  .payload = letter->payload,
-                                                  .time = letter->time,
-                                                  .entry = letter->entry,
-                                                  .port = letter->port,
-                                                  .kind = letter->kind,
-                                                  .flags = letter->flags};
-        kernel->needs_order = true;
+        *kernel_add_move(kernel) = (Event){.to = kernel->actors[letter->to],
+                                           .from = kernel_actor(kernel, letter->from),
+                                           .payload = letter->payload,
+                                           .time = letter->time,
+                                           .entry = letter->entry,
+                                           .port = letter->port,
+                                           .kind = letter->kind,
+                                           .flags = letter->flags};
+        kernel->has_signals |= letter->kind == EVENT_SIGNAL;
         g_free(posted);
     }
 }
@@ -116,7 +116,7 @@ void post_event(Kernel *kernel, const Event *event, Stamp stamp)
 void post_handle(Actor *stand_in, const Event *event)
 {
     Kernel *kernel = stand_in->kernel;
-    kernel->events--; /* it counts where it arrives */
+    kernel->events_posted++; /* it counts where it arrives */
     post_event(kernel, event, kernel->now);
 }
 

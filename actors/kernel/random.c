@@ -101,7 +101,7 @@ static bool under_curve(const Ziggurat *ziggurat, size_t layer, double density, 
 }
 
 /* About one draw in fifty falls where a layer juts out over the curve. */
-static OUT_OF_LINE double exponential_near_edge(uint64_t *stream, uint64_t bits)
+static SELDOM double exponential_near_edge(uint64_t *stream, uint64_t bits)
 {
     for (double tails = 0;; bits = random_bits(stream)) {
         const size_t layer = bits % LAYERS;

@@ -12,7 +12,7 @@ void ranking_free(Ranking *ranking)
     *ranking = (Ranking){.before = ranking->before};
 }
 
-void ranking_grow_ring(Ranking *ranking)
+SELDOM void ranking_grow_ring(Ranking *ranking)
 {
     const uint32_t count = ranking->ring_size;
     const uint32_t size = MAX(2 * count, FIRST_SIZE);
@@ -24,9 +24,10 @@ void ranking_grow_ring(Ranking *ranking)
     ranking->ring_size = size;
     ranking->head = 0;
     ranking->tail = count;
+    ranking->last_key = count > 0 ? ring[count - 1].key : INT64_MIN;
 }
 
-void ranking_heap_push(Ranking *ranking, Ranked entry)
+static void heap_push(Ranking *ranking, Ranked entry)
 {
     if (ranking->heap_count == ranking->heap_size) {
         ranking->heap_size = MAX(2 * ranking->heap_size, FIRST_SIZE);
@@ -41,7 +42,20 @@ void ranking_heap_push(Ranking *ranking, Ranked entry)
     heap[place] = entry;
 }
 
-void ranking_heap_pop(Ranking *ranking)
+OUT_OF_LINE void ranking_push_close(Ranking *ranking)
+{
+    const uint32_t mask = ranking->ring_size - 1;
+    const Ranked *entry = &ranking->ring[ranking->tail & mask];
+    if (ranking->head != ranking->tail &&
+        ranking_before(ranking, entry, &ranking->ring[(ranking->tail - 1) & mask])) {
+        heap_push(ranking, *entry);
+        return;
+    }
+    ranking->last_key = entry->key;
+    ranking->tail++;
+}
+
+OUT_OF_LINE void ranking_heap_pop(Ranking *ranking)
 {
     Ranked *heap = ranking->heap;
     const size_t count = --ranking->heap_count;
@@ -59,7 +73,8 @@ void ranking_heap_pop(Ranking *ranking)
     heap[place] = last;
 }
 
-void ranking_sift(Ranking *ranking, bool (*keep)(Ranked *entry, void *context), void *context)
+OUT_OF_LINE void ranking_sift(Ranking *ranking, bool (*keep)(Ranked *entry, void *context),
+                              void *context)
 {
     Ranking old = *ranking;
     *ranking = (Ranking){.before = old.before};

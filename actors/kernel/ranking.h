@@ -14,6 +14,7 @@ typedef struct {
     Ranked *ring;
     uint32_t head, tail, ring_size; /* the size is a power of two; head and tail wrap */
     uint32_t heap_count, heap_size;
+    int64_t last_key; /* of the latest entry in the ring, which may have left */
     Ranked *heap;
     /* Settles a tie of both keys. Without it, the keys must differ. */
     bool (*before)(const void *a, const void *b);
@@ -25,7 +26,8 @@ void ranking_sift(Ranking *ranking, bool (*keep)(Ranked *entry, void *context), 
 
 /* The slow sides of the functions below. */
 void ranking_grow_ring(Ranking *ranking);
-void ranking_heap_push(Ranking *ranking, Ranked entry);
+/* Places the entry that lies after the ring's tail. */
+void ranking_push_close(Ranking *ranking);
 void ranking_heap_pop(Ranking *ranking);
 
 HOT_INLINE uint32_t ranking_count(const Ranking *ranking)
@@ -54,16 +56,13 @@ HOT_INLINE void ranking_push(Ranking *ranking, int64_t key, int64_t next_key, vo
 {
     if (UNLIKELY(ranking->tail - ranking->head == ranking->ring_size))
         ranking_grow_ring(ranking);
-    const uint32_t mask = ranking->ring_size - 1;
-    Ranked *slot = &ranking->ring[ranking->tail & mask];
-    const Ranked *last = &ranking->ring[(ranking->tail - 1) & mask];
-    *slot = (Ranked){key, next_key, item};
-    /* The key of a last entry that has left is still there, which spares a branch on emptiness. */
-    if (LIKELY(key > last->key) || ranking->head == ranking->tail ||
-        !ranking_before(ranking, slot, last))
-        ranking->tail++;
-    else
-        ranking_heap_push(ranking, *slot);
+    ranking->ring[ranking->tail & (ranking->ring_size - 1)] = (Ranked){key, next_key, item};
+    if (UNLIKELY(key <= ranking->last_key)) {
+        ranking_push_close(ranking);
+        return;
+    }
+    ranking->last_key = key;
+    ranking->tail++;
 }
 
 HOT_INLINE bool ranking_heap_leads(const Ranking *ranking)

@@ -15,34 +15,41 @@ HOT_INLINE void deliver(Kernel *kernel, Actor *actor, const Event *event)
     actor->handle(actor, event);
 }
 
-HOT_INLINE void run_moves(Kernel *kernel)
+HOT_INLINE void run_moves(Kernel *kernel, bool has_signals)
 {
-    const EventList round = kernel->moves;
-    kernel->moves = kernel->current;
-    kernel->current = (EventList){round.first, round.first, round.limit};
-    kernel->round++;
-    if (UNLIKELY(kernel->needs_order)) {
-        kernel->needs_order = false;
-        order_round(round.first, (size_t)(round.end - round.first));
-    }
-    for (const Event *event = round.first; event != round.end; event++)
+    Event *event = kernel->moves.first;
+    const Event *end = kernel->moves.first = kernel->moves.end;
+    if (has_signals || (event + 1 != end && (event + 2 != end || event[0].to == event[1].to)))
+        order_round(kernel, event, (size_t)(end - event));
+    do
         deliver(kernel, event->to, event);
+    while (++event != end);
+}
+
+/* No move is pending, so their memory can be used from its start. */
+HOT_INLINE void rewind_moves(Kernel *kernel)
+{
+    kernel->moves.first = kernel->moves.end = kernel->moves.memory;
 }
 
 HOT_INLINE void run_step(Kernel *kernel, int step)
 {
-    const ActorStack round = kernel->steps[step];
-    kernel->steps[step] = kernel->passing;
-    kernel->passing = (ActorStack){round.first, round.first, round.limit};
-    for (Actor **actor = round.first; actor != round.end; actor++) {
-        (*actor)->deferred &= (uint8_t) ~(1U << (EVENT_CHOOSE + step));
-        deliver(kernel, *actor, &step_events[step]);
+    Actor *next = kernel->steps[step];
+    kernel->steps[step] = NULL;
+    for (Actor *actor = NULL; actor != next;) {
+        actor = next;
+        next = actor->next_in_step[step];
+        actor->next_in_step[step] = NULL;
+        deliver(kernel, actor, &step_events[step]);
     }
 }
 
 HOT_INLINE void run_timers(Kernel *kernel)
 {
-    for (Timer *timer = calendar_take(&kernel->calendar), *next; timer; timer = next) {
+    Timer *timer = calendar_take(&kernel->calendar);
+    if (kernel->is_large)
+        actor_prefetch(calendar_first_slot(&kernel->calendar)->first);
+    for (Timer *next; timer; timer = next) {
         Actor *actor = (Actor *)timer;
         next = timer->next;
         timer->place = NULL;
@@ -60,7 +67,7 @@ HOT_INLINE bool has_moves(const Kernel *kernel)
 HOT_INLINE int pending_step(const Kernel *kernel)
 {
     int step = 0;
-    while (step < STEPS && kernel->steps[step].end == kernel->steps[step].first)
+    while (step < STEPS && !kernel->steps[step])
         step++;
     return step;
 }
@@ -82,20 +89,24 @@ static OUT_OF_LINE void run_freely(Kernel *kernel)
     while (kernel->events < kernel->look_up_at) {
         if (has_moves(kernel)) {
             kernel->now.move++;
-            run_moves(kernel);
-            continue;
+            run_moves(kernel, false);
+        } else if (kernel->steps[0]) {
+            kernel->now.choice++;
+            kernel->now.move = 0;
+            run_step(kernel, 0);
+        } else if (UNLIKELY(kernel->steps[1] || kernel->steps[2])) {
+            rewind_moves(kernel);
+            kernel->now = stamp_of_step(kernel->now, pending_step(kernel));
+            run_step(kernel, pending_step(kernel));
+        } else {
+            const Time next = calendar_next(&kernel->calendar);
+            if (UNLIKELY(next >= kernel->careful_from || kernel->reasons_to_live == 0))
+                return;
+            rewind_moves(kernel);
+            kernel->now.time = next;
+            kernel->now.blocked = kernel->now.fall_back = kernel->now.choice = kernel->now.move = 0;
+            run_timers(kernel);
         }
-        const int step = pending_step(kernel);
-        if (step < STEPS) {
-            kernel->now = stamp_of_step(kernel->now, step);
-            run_step(kernel, step);
-            continue;
-        }
-        const Time next = calendar_next(&kernel->calendar);
-        if (next >= kernel->careful_from || kernel->reasons_to_live == 0)
-            return;
-        kernel->now = stamp_at(next);
-        run_timers(kernel);
     }
 }
 
@@ -117,9 +128,11 @@ static void run_round(Kernel *kernel, Stamp stamp)
 {
     kernel->now = stamp;
     kernel->begun = true;
+    if (!has_moves(kernel))
+        rewind_moves(kernel);
     if (stamp.move > 0) {
         post_take(kernel);
-        run_moves(kernel);
+        run_moves(kernel, kernel->has_signals);
     } else if (pending_step(kernel) < STEPS) {
         run_step(kernel, pending_step(kernel));
     } else {
@@ -159,8 +172,10 @@ static KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
 {
     const Grant *grant = &kernel->grant;
     for (;;) {
-        while (kernel->ahead.end != kernel->ahead.first)
-            run_ahead(kernel, *--kernel->ahead.end);
+        for (guint i = 0; i < kernel->ahead->len; i++)
+            run_ahead(kernel, kernel->ahead->pdata[i]);
+        g_ptr_array_set_size(kernel->ahead, 0);
+        g_ptr_array_set_size(kernel->outgrown, 0);
         /* An actor that ran ahead may have failed at a stamp that the others have yet to reach. */
         const Stamp next = kernel_next(kernel);
         if (kernel->fault.kind != FAULT_NONE &&

@@ -73,7 +73,7 @@ static uint32_t window_after(const Shifts *shifts, Time phase)
     return low;
 }
 
-bool shifts_working(const Shifts *shifts, Time time)
+OUT_OF_LINE bool shifts_working(const Shifts *shifts, Time time)
 {
     const Time phase = time % shifts->period;
     const uint32_t index = window_after(shifts, phase);
@@ -97,7 +97,7 @@ Time shifts_next_change(const Shifts *shifts, Time time)
     return start + window->to + (runs_on ? first->to : 0);
 }
 
-Time shifts_after(const Shifts *shifts, Time time, Time work)
+OUT_OF_LINE Time shifts_after(const Shifts *shifts, Time time, Time work)
 {
     const Time periods = work / shifts->working;
     if (periods > TIME_LIMIT / shifts->period)

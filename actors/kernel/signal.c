@@ -108,7 +108,8 @@ static void tell_watcher(Actor *actor, guint index, double value)
         event->entry = watcher->input;
     }
     /* Signals are stored while the round is put in order, which costs other events nothing. */
-    actor->kernel->needs_order = true;
+    actor->kernel->has_signals = true;
+    kernel_interrupt(actor->kernel);
 }
 
 void signal_write(Actor *actor, Symbol name, double value)

@@ -17,8 +17,12 @@ void stay_note_entry(Actor *actor, Part *part, ActorId sender)
     stay_note_change(actor);
 }
 
-void stay_stop_loop(Actor *actor, Part *part, ActorId sender)
+void stay_check_loop(Actor *actor, Part *part, ActorId sender)
 {
+    if (part->entered != actor_now(actor))
+        part->moves = 0;
+    if (part->moves <= MOVES_UNCHECKED + MOVES_PER_INSTANT)
+        return;
     const ActorInfo *actors = actor_model(actor)->actors;
     actor_fail(actor, FAULT_STANDSTILL,
                "the part " PART_FORMAT " has moved %d times in this instant, in a loop through "

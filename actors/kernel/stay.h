@@ -5,8 +5,9 @@
 
 #include "kernel/actor.h"
 
-/* A part that enters this many actors in one instant is in a loop that takes no time. */
-enum { MOVES_PER_INSTANT = 10000 };
+/* A part that enters this many actors in one instant is in a loop that takes no time. Its count is
+ * set back only when it passes MOVES_UNCHECKED, which spares most moves a look at the time. */
+enum { MOVES_PER_INSTANT = 10000, MOVES_UNCHECKED = 1000 };
 
 /* Makes the part ACTOR:NUMBER, and counts it unless it is a token. Writes `create`. A part made
  * because of another takes over `moves` from it, so that a loop of such causes is caught too. */
@@ -29,32 +30,43 @@ void part_consume(Actor *actor, Part *part, ActorId sender);
 void part_assign(Actor *actor, Part *part, const Assignments *assignments);
 
 /* The slow sides of the functions below. */
-void stay_note_entry(Actor *actor, Part *part, ActorId sender);
-void stay_note_change(Actor *actor);
-void stay_stop_loop(Actor *actor, Part *part, ActorId sender);
+OUT_OF_LINE void stay_note_entry(Actor *actor, Part *part, ActorId sender);
+OUT_OF_LINE void stay_note_change(Actor *actor);
+SELDOM void stay_check_loop(Actor *actor, Part *part, ActorId sender);
 
 /* Changes the content at `now`. A resource uses it for the amount in use. */
 HOT_INLINE void tally_change(Tally *tally, Time now, int64_t change)
 {
-    const uint64_t span = (uint64_t)(now - tally->changed);
-    tally->area += (Wide)tally->content * span;
-    if (UNLIKELY(tally->content > tally->max_content) && span > 0)
+    if (UNLIKELY(tally->content > tally->max_content) && now > tally->changed)
         tally->max_content = tally->content;
+    if (change > 0)
+        tally->balance -= (Wide)(uint64_t)change * (uint64_t)now;
+    else
+        tally->balance += (Wide)(uint64_t)-change * (uint64_t)now;
     tally->changed = now;
     tally->content += (uint64_t)change;
+}
+
+/* The content over time, as if all that is here left now. */
+static inline Wide tally_area(const Tally *tally, Time now)
+{
+    return tally->balance + (Wide)tally->content * (uint64_t)now;
+}
+
+HOT_INLINE void part_move(Actor *actor, Part *part, ActorId sender)
+{
+    if (UNLIKELY(++part->moves > MOVES_UNCHECKED))
+        stay_check_loop(actor, part, sender);
+    part->entered = actor_now(actor);
+    part->holder = actor->id;
 }
 
 /* Applies `set` and writes `enter`. `sender` is ACTOR_NONE for a part made here: then no row. */
 HOT_INLINE void stay_begin(Actor *actor, Part *part, ActorId sender)
 {
-    const Time now = actor_now(actor);
-    tally_change(&actor->tally, now, 1);
+    part_move(actor, part, sender);
+    tally_change(&actor->tally, part->entered, 1);
     actor->tally.entered++;
-    part->moves = (uint16_t)((part->moves & -(part->entered == now)) + 1);
-    part->entered = now;
-    part->holder = actor->id;
-    if (UNLIKELY(part->moves > MOVES_PER_INSTANT))
-        stay_stop_loop(actor, part, sender);
     if (UNLIKELY(actor->observed))
         stay_note_entry(actor, part, sender);
 }
