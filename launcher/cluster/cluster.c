@@ -176,14 +176,7 @@ static Course dispatch(Cluster *cluster, Time target)
         cluster->owes_reset = false;
     }
     const Course course = coordinator_dispatch(coordinator, target, cluster->effort);
-
-    /* A report may yet bring an event just after the target. */
-    Stamp settled = coordinator_next(coordinator);
-    if (target != TIME_NEVER)
-        settled = stamp_min(settled, stamp_at(target + 1));
-    if (coordinator_fault(coordinator)->kind != FAULT_NONE)
-        settled = stamp_min(settled, coordinator_fault(coordinator)->stamp);
-    outflow_release(cluster->outflow, settled);
+    outflow_release(cluster->outflow, coordinator_settled(coordinator, target));
     return course;
 }
 

@@ -301,6 +301,17 @@ Stamp coordinator_next_at(const Coordinator *coordinator, uint32_t worker)
     return stamp_min(seat->own.next, seat->mail.next);
 }
 
+Stamp coordinator_settled(const Coordinator *coordinator, Time target)
+{
+    Stamp settled = coordinator_next(coordinator);
+    /* A report may yet bring an event just after the target. */
+    if (target != TIME_NEVER)
+        settled = stamp_min(settled, stamp_at(target + 1));
+    if (coordinator->fault.kind != FAULT_NONE)
+        settled = stamp_min(settled, coordinator->fault.stamp);
+    return settled;
+}
+
 Time coordinator_latest(const Coordinator *coordinator)
 {
     return coordinator->latest;

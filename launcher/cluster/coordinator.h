@@ -51,6 +51,8 @@ uint32_t coordinator_laggard(const Coordinator *coordinator);
 /* No event that is yet to run, anywhere or at that worker, is earlier. */
 Stamp coordinator_next(const Coordinator *coordinator);
 Stamp coordinator_next_at(const Coordinator *coordinator, uint32_t worker);
+/* The rows and commands before it have all been written, and no fault takes them back. */
+Stamp coordinator_settled(const Coordinator *coordinator, Time target);
 /* The latest instant that any worker is known to have begun. */
 Time coordinator_latest(const Coordinator *coordinator);
 /* No worker has passed it, or will before it replies. */
