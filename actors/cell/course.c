@@ -14,6 +14,7 @@ struct Course {
     const Failures *failures;
     const Shifts *shifts;
     bool external, preempted;
+    bool handling; /* an event, after which it plans anyway */
 
     Phase phase, shown; /* shown: the one that the trace has running */
     bool running, commanded, set_up_broken;
@@ -34,6 +35,8 @@ struct Course {
     uint64_t setups, failure_count;
     Time waited;
 };
+
+static void plan(Machine *machine);
 
 static void draw_next_failure(Machine *machine)
 {
@@ -63,7 +66,7 @@ Course *course_new(Machine *machine, bool preempted)
                        .repair_ends = TIME_NEVER,
                        .shift_changes = machine->settings->shifts ? 0 : TIME_NEVER,
                        .resource = ACTOR_NONE};
-    /* course_plan frees the place. */
+    /* Its first plan frees the place. */
     if (machine->inlet.mode == INLET_ASK)
         machine->inlet.room = 0;
     else
@@ -80,7 +83,7 @@ static bool lacks_operator(const Course *course)
     return course->resource != ACTOR_NONE && !course->has_operator;
 }
 
-static void book(Machine *machine)
+static inline void book(Machine *machine)
 {
     Course *course = machine->course;
     const Time span = actor_now(&machine->actor) - course->booked;
@@ -126,7 +129,7 @@ void course_begin(Machine *machine, Time work)
     course->shown = change ? PHASE_NONE : PHASE_WORK;
     enter_phase(course, change ? PHASE_SETUP : PHASE_WORK,
                 change ? value_draw_time(actor, change, machine->part) : work);
-    course_plan(machine);
+    plan(machine);
 }
 
 static ActorId operator_for(const Machine *machine, bool may_run)
@@ -148,12 +151,9 @@ static Event *tell_resource(Machine *machine, ActorId resource, EventKind kind)
     return event;
 }
 
-/* An operator who is needed for the next task too stays. */
-static void call_operator(Machine *machine, ActorId needed)
+static OUT_OF_LINE void call_operator(Machine *machine, ActorId needed)
 {
     Course *course = machine->course;
-    if (needed == course->resource)
-        return;
     if (course->has_operator)
         actor_trace(&machine->actor, TRACE_RELEASE, NULL, course->resource);
     if (course->resource != ACTOR_NONE)
@@ -202,7 +202,7 @@ static void tell_determiner(Machine *machine, bool stopped)
 static void tell_senders(Machine *machine, bool stopped)
 {
     Course *course = machine->course;
-    if (machine->inlet.mode == INLET_ASK)
+    if (machine->inlet.mode == INLET_ASK && machine->inlet.shut != stopped)
         inlet_shut(&machine->inlet, &machine->actor, stopped);
     if (machine->part_number == 0 && course->told != TOLD_FREE) {
         course->told = TOLD_FREE;
@@ -255,14 +255,18 @@ static WorkPolicy shift_policy(const Course *course)
     return course->external ? WORK_FINISH : course->shifts->part;
 }
 
-void course_plan(Machine *machine)
+/* After any change: sets the share, the timer, and what others know. */
+static OUT_OF_LINE INLINE_ALL void plan(Machine *machine)
 {
     Actor *actor = &machine->actor;
     Course *course = machine->course;
     book(machine);
     const bool may_run = course->phase != PHASE_NONE && !course->down &&
                          (!course->off || shift_policy(course) == WORK_FINISH);
-    call_operator(machine, operator_for(machine, may_run));
+    /* An operator who is needed for the next task too stays. */
+    const ActorId needed = operator_for(machine, may_run);
+    if (UNLIKELY(needed != course->resource))
+        call_operator(machine, needed);
     if (course->down && course->failures && course->repair_ends == TIME_NEVER &&
         !lacks_operator(course))
         course->repair_ends =
@@ -389,8 +393,24 @@ static void take_report(Machine *machine, ReportKind kind)
         set_down(machine, kind == REPORT_DOWN);
 }
 
+void course_note_leaving(Machine *machine)
+{
+    if (!machine->course->handling)
+        plan(machine);
+}
+
+/* Those who wait for an empty machine may be all that keeps the run alive. */
+bool course_minds(const Machine *machine, const Event *event)
+{
+    if (event->kind == EVENT_OFFER || event->kind == EVENT_PASS)
+        return machine->part_number == 0;
+    return event->kind == EVENT_WAKE || event->kind == EVENT_BREAK_LINK ||
+           event->kind == EVENT_GRANT || event->kind == EVENT_REPORT;
+}
+
 void course_handle(Machine *machine, const Event *event)
 {
+    machine->course->handling = true;
     book(machine);
     if (event->kind == EVENT_WAKE)
         pass_deadlines(machine);
@@ -400,7 +420,8 @@ void course_handle(Machine *machine, const Event *event)
         take_operator(machine, event);
     else if (event->kind == EVENT_REPORT && machine->course->external)
         take_report(machine, event->port);
-    course_plan(machine);
+    machine->course->handling = false;
+    plan(machine);
 }
 
 static Time waited_until(const Course *course, Time now)

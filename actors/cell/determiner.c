@@ -62,6 +62,7 @@ void determiner_pair(Determiner *determiner, Ticket *ticket, Choice choice, bool
     if (determiner->minds_more)
         mind_link(determiner, ticket, choice.station);
     Event *link = form_pair(determiner, ticket, choice.station, held);
+    PREFETCH(part->attributes);
     link->port = part->step == NO_ROUTE ? 0 : (uint16_t)choice.way;
     link->time = promised_time(determiner, part, choice);
 }
@@ -190,7 +191,7 @@ HOT_INLINE Ticket *admit(Determiner *determiner, Part *part, const Event *event)
     Ticket *ticket =
         ticket_new(&determiner->ranker, actor, part,
                    UNLIKELY(part->flags & PART_BROKEN_OFF) ? part->queued : part->entered);
-    if (UNLIKELY(part->attribute_count > 0))
+    if (UNLIKELY(part->flags & PART_IMPATIENT))
         waiting_add_deadline(determiner, ticket);
     return ticket;
 }

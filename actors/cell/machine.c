@@ -70,7 +70,7 @@ HOT_INLINE void become_idle(Machine *machine, bool plain)
     machine->part_number = 0;
     machine->actor.handle = idle;
     if (!plain && machine->course) {
-        course_plan(machine);
+        course_note_leaving(machine);
         return;
     }
     set_share(machine, SHARE_IDLE, plain);
@@ -189,7 +189,7 @@ static OUT_OF_LINE void serve(Machine *machine, const Event *event)
     } else if (outlet_serve(&machine->outlet, actor, event)) {
         become_idle_in_general(machine);
     }
-    if (machine->course)
+    if (machine->course && course_minds(machine, event))
         course_handle(machine, event);
 }
 

@@ -91,10 +91,9 @@ Event *machine_ask_for_part(Machine *machine);
 /* course.c */
 Course *course_new(Machine *machine, bool preempted);
 void course_begin(Machine *machine, Time work);
-/* For EVENT_WAKE, EVENT_BREAK_LINK, EVENT_GRANT and EVENT_REPORT; any other only makes it look. */
+bool course_minds(const Machine *machine, const Event *event);
 void course_handle(Machine *machine, const Event *event);
-/* After any change: sets the share, the timer, and what others know. */
-void course_plan(Machine *machine);
+void course_note_leaving(Machine *machine);
 void course_collect(const Course *course, Time since, Time now, ActorFigures *figures);
 void course_reset(Course *course, Time now);
 void course_waits(const Machine *machine, GArray *waits);

@@ -212,8 +212,12 @@ Ticket *tickets_best(Ranker *ranker, Ranking *tickets)
 {
     while (ranking_count(tickets) > 0) {
         Ticket *first = ranking_first(tickets)->item;
-        if (first->part)
+        if (first->part) {
+            /* In a long line it has left the cache by the time that its turn comes. */
+            PREFETCH(first->part);
+            PREFETCH(&first->part->queued);
             return first;
+        }
         ticket_release(ranker, ranking_pop(tickets));
     }
     return NULL;
@@ -243,6 +247,8 @@ void tickets_reorder(Ranker *ranker, Ranking *tickets)
 
 Time part_patience_ends(Actor *actor, const Part *part)
 {
+    if (LIKELY(!(part->flags & PART_IMPATIENT)))
+        return TIME_NEVER;
     const Datum patience = part_attribute(part, meaning.patience);
     if (patience.number >= 0)
         return actor_now(actor) + time_from_seconds(patience.number);

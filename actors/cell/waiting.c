@@ -62,9 +62,11 @@ bool waiting_has_deadline(const Determiner *determiner)
     return tickets_any(&determiner->deadlines);
 }
 
-static Time next_on(Determiner *determiner, Ranking *agenda)
+static inline Time next_on(Determiner *determiner, Ranking *agenda)
 {
-    return tickets_best(&determiner->ranker, agenda) ? ranking_first(agenda)->key : TIME_NEVER;
+    return ranking_count(agenda) > 0 && tickets_best(&determiner->ranker, agenda)
+               ? ranking_first(agenda)->key
+               : TIME_NEVER;
 }
 
 static void end_journeys(Determiner *determiner)
@@ -137,7 +139,8 @@ OUT_OF_LINE void waiting_review(Determiner *determiner)
     Actor *actor = &determiner->actor;
     if (determiner->inlet.mode == INLET_ASK) {
         const int64_t room = free_room(determiner);
-        inlet_add_room(&determiner->inlet, actor, room - determiner->room_given);
+        if (room != determiner->room_given)
+            inlet_add_room(&determiner->inlet, actor, room - determiner->room_given);
         determiner->room_given = room;
     }
     /* Patience ends in step 4, so that a machine which frees in that instant still gets the part.
@@ -151,6 +154,8 @@ OUT_OF_LINE void waiting_review(Determiner *determiner)
     const Time own = MIN(deadline, arrival);
     bool awaited = determiner->controller && controller_has_parts(determiner);
     const Time poll = determiner->polling ? polling_next(determiner, &awaited) : TIME_NEVER;
-    actor_wake_at(actor, MIN(own, poll));
-    actor_keep_alive(actor, awaited || own != TIME_NEVER || needs_stopped_machine(determiner));
+    if (MIN(own, poll) != TIME_NEVER || actor->timer.place)
+        actor_wake_at(actor, MIN(own, poll));
+    if (actor_model(actor)->run.until == TIME_NEVER)
+        actor_keep_alive(actor, awaited || own != TIME_NEVER || needs_stopped_machine(determiner));
 }

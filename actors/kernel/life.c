@@ -50,12 +50,12 @@ Part *part_pack(Actor *actor, Part *members)
     whole->holder = actor->id;
     whole->members = members;
     whole->flags = PART_TOKEN;
-    take_after(whole, members);
     for (Part *member = members; member; member = member->next) {
         member->holder = ACTOR_NONE;
         whole->flags = (whole->flags & member->flags & PART_TOKEN) |
                        ((whole->flags | member->flags) & PART_ORDERED);
     }
+    take_after(whole, members);
     if (nesting(whole) >= PART_NESTING_LIMIT)
         actor_fail(actor, FAULT_LIMIT, "batches and composites are nested %d deep; unpack them",
                    PART_NESTING_LIMIT);

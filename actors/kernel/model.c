@@ -97,6 +97,14 @@ const char *model_add_value(Model *model, Group *group, Value *value, const char
     return value_prepare(value, is_duration);
 }
 
+const OrderList *group_orders(const Group *group)
+{
+    for (const Key *key = group->type->keys; key && key->name; key++)
+        if (key->kind == KEY_ORDERS)
+            return *(const OrderList *const *)((const char *)group->settings + key->offset);
+    return NULL;
+}
+
 static int compare_with_actor(const void *name, const void *actor)
 {
     return name_compare(name, ((const ActorInfo *)actor)->name);

@@ -109,6 +109,9 @@ const char *model_add_value(Model *model, Group *group, Value *value, const char
 /* The last step of loading: derives the links and checks how the actors fit together. */
 bool model_wire(Model *model, Mistake *mistake);
 
+/* The order list of a source, or NULL. */
+const OrderList *group_orders(const Group *group);
+
 /* ACTOR_NONE if there is none. */
 ActorId model_find_actor(const Model *model, const char *name);
 

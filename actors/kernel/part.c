@@ -129,11 +129,14 @@ bool part_set_attribute(Part *part, Symbol name, Datum value)
     if (index == part->attribute_count)
         reserve_attributes(part, ++part->attribute_count);
     part->attributes[index] = (Attribute){name, value};
+    if (name == meaning.patience)
+        part->flags |= PART_IMPATIENT;
     return true;
 }
 
 void part_copy_attributes(Part *part, const Part *from)
 {
+    part->flags |= from->flags & PART_IMPATIENT;
     part->attribute_count = from->attribute_count;
     reserve_attributes(part, from->attribute_count);
     for (unsigned i = 0; i < from->attribute_count; i++)

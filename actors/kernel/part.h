@@ -15,6 +15,7 @@ enum {
     PART_BROKEN_OFF = 4,     /* `remaining` and `queued` are set */
     PART_TRACED_BLOCKED = 8, /* in this stay; see outlet.h */
     PART_ORDERED = 16,       /* from an order list */
+    PART_IMPATIENT = 32,     /* it has the attribute `patience`, so most need no search for it */
 };
 
 enum { PART_ATTRIBUTE_LIMIT = 256, PART_HOLDING_LIMIT = 256, PART_NESTING_LIMIT = 32 };

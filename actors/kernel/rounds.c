@@ -100,7 +100,8 @@ static OUT_OF_LINE void run_freely(Kernel *kernel)
             run_step(kernel, pending_step(kernel));
         } else {
             const Time next = calendar_next(&kernel->calendar);
-            if (UNLIKELY(next >= kernel->careful_from || kernel->reasons_to_live == 0))
+            if (UNLIKELY(next >= kernel->careful_from ||
+                         (kernel->reasons_to_live == 0 && next > kernel->grant.alive_until)))
                 return;
             rewind_moves(kernel);
             kernel->now.time = next;
