@@ -275,6 +275,13 @@ Breach handshake_watch(Handshake *handshake, Time now, GArray *news)
     return BREACH_NONE;
 }
 
+bool handshake_has_more(const Handshake *handshake)
+{
+    if (handshake->settings->role != ROLE_MACHINE)
+        return !handshake->exhausted;
+    return handshake->working || handshake->down || handshake->commands.length > 0;
+}
+
 Time handshake_promise(const Handshake *handshake)
 {
     const Time promise = handshake->last.promise;

@@ -71,6 +71,9 @@ bool handshake_farewell(Handshake *handshake, Call *call);
 Breach handshake_hear(Handshake *handshake, const Answer *answer, GArray *news);
 Breach handshake_watch(Handshake *handshake, Time now, GArray *news);
 
+/* Whether the device may yet report something that moves a part, with no further command. */
+bool handshake_has_more(const Handshake *handshake);
+
 /* In virtual time. Unless `expecting` is set, the peer changes nothing before its promise. */
 Time handshake_promise(const Handshake *handshake);
 void handshake_grant(Handshake *handshake, Time time);

@@ -191,6 +191,14 @@ static bool all_greeted(const Live *live)
     return true;
 }
 
+static bool awaits_devices(const Live *live)
+{
+    for (guint i = 0; i < live->devices->len; i++)
+        if (handshake_has_more(handshake_at(live, i)))
+            return true;
+    return false;
+}
+
 /* Returns false if a signal came. */
 static bool sleep_until(const Live *live, Time wake_at)
 {
@@ -246,6 +254,10 @@ static Plan plan_step(Live *live, const Engine *engine, Time target, Time now, T
         return (Plan){true, MIN(timeline->granted, target)};
     if (!live->origin)
         return (Plan){false, pause_at};
+    /* Parts that are stranded would be waited for without end. */
+    if (live->scenario->model->run.until == TIME_NEVER && !awaits_devices(live) &&
+        timeline_next_time(timeline, engine) == TIME_NEVER)
+        return (Plan){true, TIME_NEVER};
     const Time bound = MIN(virtual_bound(live, engine), target);
     if (bound <= timeline->reached)
         return (Plan){false, grant_promises(live) ? now : pause_at};
@@ -280,7 +292,7 @@ static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, bool hu
                 break;
             continue;
         }
-        if (plan.time == TIME_NEVER)
+        if (plan.time == TIME_NEVER && awaits_devices(live))
             return fail_to_go_on(live, error);
         const EngineProgress progress = run_to(live, engine, plan.time, error);
         if (progress != ENGINE_REACHED || plan.time == target)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import signal
 import socket
@@ -153,6 +154,37 @@ def test_a_virtual_machine_that_keeps_the_models_times_gives_its_results(bench, 
     mill = live.json["run"]["equipment"]["mill-2"]
     assert mill["cycles"] == len(simulated.events("_C2", "mill-2")) > 10
     assert mill["measured"] == mill["model"]
+
+
+def random_shop(seed):
+    chance = random.Random(seed)
+
+    def some(**keys):
+        return {key: value for key, value in keys.items() if chance.random() < 0.5}
+
+    model = cell(12)
+    actors = model["actors"]
+    shifts = {"period": 1000, "working": [[0, 700]], "part": "finish"}
+    actors["blanks"] |= {"attributes": {"colour": {"choice": ["red", "blue"]}}}
+    actors["blanks"] |= some(route=[{"machine": "mill"}, {"machine": "mill-2", "time": 50}])
+    actors["boss"] |= {"to": "oven"} | some(rule="spt", capacity=2, pick="first")
+    actors["mill"] |= some(
+        setup={"by": "colour", "time": 30}, shifts=shifts, operators={"work": "crew"}, speed=2
+    )
+    actors["crew"] = {"type": "resource", "amount": 1}
+    actors["oven"] = {"type": "delay", "time": 200, **some(capacity=1)}
+    return model | {"run": {"seed": seed, **some(until="40 min", warmup="5 min")}}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TAKT_SEEDS", 6))))
+def test_any_shop_is_the_same_with_a_faithful_machine_and_in_replay(bench, run, seed):
+    model = random_shop(seed)
+    simulated = run(model)
+    model["equipment"] = {"mill-2": virtual(bench, "machine")}
+    live = run(model, "--live", "--record", "r.jsonl", "--processes", 1 + seed % 3)
+    assert live.events("finish") == simulated.events("finish")
+    replayed = run(model, "--replay", "r.jsonl", "--processes", 1 + seed % 2)
+    assert (replayed.trace, replayed.portable_json()) == (live.trace, live.portable_json())
 
 
 def test_a_second_file_overlays_the_model_and_cycle_times_are_compared(bench, run, write):
