@@ -128,8 +128,12 @@ static void set_down(Handshake *handshake, bool down, GArray *news)
 /* Counting begins at this answer. */
 static Breach hear_probed(Handshake *handshake, const Answer *answer)
 {
-    handshake->last = *answer;
-    handshake->busy = handshake->settings->role == ROLE_MACHINE && answer->accepted != answer->done;
+    Answer *last = &handshake->last;
+    *last = *answer;
+    /* A cycle in the virtual time of an earlier run would never end, so the greeting drops it. */
+    if (handshake->settings->virtual_time)
+        last->done = last->accepted;
+    handshake->busy = handshake->settings->role == ROLE_MACHINE && last->accepted != last->done;
     if (handshake->busy)
         return handshake->settings->waits_if_busy ? BREACH_NONE : BREACH_BUSY;
     handshake->stage = STAGE_GREETING;

@@ -147,7 +147,7 @@ static bool grant_promises(Live *live)
 
 static Time time_of_arrival(const Live *live, const Engine *engine, const Handshake *from, Time now)
 {
-    const Time earliest = MAX(live->timeline.granted + 1, live->last_report);
+    const Time earliest = MAX(MIN(live->timeline.granted, TIME_LIMIT) + 1, live->last_report);
     if (from->settings->virtual_time)
         return earliest;
     /* No later than a peer in virtual time may yet report, so that reports stay in order. */

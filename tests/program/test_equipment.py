@@ -191,6 +191,7 @@ def test_a_second_file_overlays_the_model_and_cycle_times_are_compared(bench, ru
     write("plant.yaml", {"equipment": {"mill": virtual(bench, "machine", "--time", 90)}})
     model = line(4, {}, "1 min")
     del model["equipment"]
+    run(model, "--equipment", "plant.yaml", "--live", "--until", 100)
     result = run(model, "--equipment", "plant.yaml", "--live")
     assert [when for when, _ in result.events("finish")] == [90, 180, 270, 360]
     assert "mill over zmq: 4 cycles of 90 s" in result.stdout

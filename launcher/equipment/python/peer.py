@@ -52,6 +52,11 @@ class Machine(Device):
         self.cycle = cycle
         self.quiet = quiet
 
+    def greeted(self, now: int) -> None:
+        """Only in virtual time is a machine greeted in mid-cycle. That run is over."""
+        self.answer.done = self.answer.accepted
+        self.due = None
+
     def take(self, call: Call, now: int) -> bool:
         if not self.quiet:
             print("starts", call.part_name, flush=True)
