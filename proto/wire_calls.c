@@ -264,7 +264,8 @@ static bool unpack_trouble(Wire *wire, const Takt__Wire__Reply *message, Reply *
         (fault->actor >= wire->model->actor_count && fault->actor != ACTOR_NONE))
         return wire_refuse(wire, "a fault's kind or actor does not exist");
     reply->fault = (Fault){.kind = fault->kind, .actor = fault->actor, .text = fault->text};
-    return wire_unpack_stamp(wire, fault->stamp, &reply->fault.stamp);
+    return wire_unpack_stamp(wire, fault->stamp, &reply->fault.stamp) &&
+           (reply->fault.stamp.time != TIME_NEVER || wire_refuse(wire, "a fault has no time"));
 }
 
 static bool unpack_reply(Wire *wire, uint32_t sender, const Takt__Wire__Frame *frame, Reply *reply)

@@ -25,6 +25,7 @@ typedef struct {
     /* What a recovery must do again. */
     GArray *reports;
     Time reached, reset_at; /* -1 for not yet */
+    Time passed; /* outcomes up to then may have been handed on, so the run cannot stop earlier */
 
     /* These begin anew with each recovery. */
     Wire *wire;
@@ -89,12 +90,6 @@ static void begin(Cluster *cluster)
     outflow_restart(cluster->outflow);
 }
 
-static void note_frontier(Cluster *cluster)
-{
-    Engine *engine = &cluster->engine;
-    engine->frontier = MAX(engine->frontier, coordinator_frontier(cluster->coordinator));
-}
-
 static void recover(Cluster *cluster, const CrewNews *loss)
 {
     char *notice =
@@ -102,8 +97,7 @@ static void recover(Cluster *cluster, const CrewNews *loss)
     if (!notice)
         return;
     tell(cluster, notice);
-    /* Outcomes up to there may have been handed on. */
-    note_frontier(cluster);
+    cluster->passed = MAX(cluster->passed, coordinator_latest(cluster->coordinator));
     if (!crew_restart(cluster->crew, &cluster->failure))
         return;
     overseer_note_restart(cluster->overseer, g_get_monotonic_time());
@@ -217,8 +211,8 @@ static EngineProgress advance(Engine *engine, Time target, GError **error)
                                                 : MIN(coordinator_next(cluster->coordinator).time,
                                                       coordinator_latest(cluster->coordinator));
     engine->clock = MAX(engine->clock, clock);
-    engine->frontier = MAX(engine->frontier, engine->clock);
-    note_frontier(cluster);
+    const Time frontier = coordinator_frontier(cluster->coordinator);
+    engine->frontier = MAX(MAX(engine->clock, cluster->passed), frontier);
     if (has_failed(cluster, course, error))
         return ENGINE_FAILED;
     if (course == COURSE_RUNNING)

@@ -23,9 +23,10 @@ static void roll_horizon(Coordinator *coordinator, Time clock, int64_t effort)
 {
     const int64_t took = pace_of_roll(coordinator, effort);
     Time span = coordinator->span;
+    const Time covered = clock - (coordinator->horizon - span);
     if (took > ROLL_SLOW)
-        span /= 2;
-    else if (clock < coordinator->horizon - span / 2)
+        span = CLAMP(covered, span / 64, span / 2);
+    else if (covered < span / 2)
         return;
     else if (took < ROLL_FAST)
         span *= took < ROLL_VERY_FAST ? 4 : 2;

@@ -172,6 +172,25 @@ static void years_of_idle_time_take_one_call(void **state)
     bench_free(bench);
 }
 
+static void the_horizon_comes_back_when_the_run_slows_down(void **state)
+{
+    (void)state;
+    Bench *bench = bench_new("0", false);
+    Time time = 0;
+    for (int roll = 0; roll < 10; roll++, time = bench->calls[0].grant.horizon + 1) {
+        reply(bench, 0, standing(time, 0));
+        dispatch(bench);
+    }
+    assert_true(time > 100000 * TIME_SECOND);
+    /* Now a simulated second takes seconds. */
+    for (int step = 1; step <= 6; step++, time += TIME_SECOND) {
+        reply(bench, 0, standing(time, 0));
+        coordinator_dispatch(bench->coordinator, TIME_NEVER, step * G_USEC_PER_SEC * 5 / 2);
+    }
+    assert_true(coordinator_frontier(bench->coordinator) <= time + 2 * TIME_SECOND);
+    bench_free(bench);
+}
+
 static void a_source_runs_ahead_by_a_few_batches_only(void **state)
 {
     (void)state;
@@ -352,6 +371,7 @@ int main(void)
         cmocka_unit_test(the_least_bound_does_not_hold_its_own_worker),
         cmocka_unit_test(a_letter_holds_the_others_at_its_effect_until_it_is_answered),
         cmocka_unit_test(years_of_idle_time_take_one_call),
+        cmocka_unit_test(the_horizon_comes_back_when_the_run_slows_down),
         cmocka_unit_test(a_source_runs_ahead_by_a_few_batches_only),
         cmocka_unit_test(a_sink_sleeps_until_a_batch_is_there_or_its_senders_rest),
         cmocka_unit_test(background_events_run_only_while_a_part_waits),
