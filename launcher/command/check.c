@@ -1,20 +1,11 @@
 #include "command/commands.h"
 #include "command/options.h"
 #include "error.h"
-#include "kernel/type.h"
 #include "model/load.h"
+#include "report/orders.h"
 #include "report/text.h"
 
 #include <stdio.h>
-
-/* NULL if the group has none. */
-static const OrderList *orders_of(const Group *group)
-{
-    for (const Key *key = group->type->keys; key && key->name; key++)
-        if (key->kind == KEY_ORDERS)
-            return *(const OrderList *const *)((const char *)group->settings + key->offset);
-    return NULL;
-}
 
 static void append_count(GString *line, const char *before, uint64_t count, const char *noun)
 {

@@ -73,7 +73,8 @@ static const char *next_thousands(const char *at, char mark)
 {
     static const char *const signs[] = {" ", "_", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
     const char *digits = NULL;
-    if (*at == '\0')
+    /* In a model, [5 100] is a list that lacks a comma. */
+    if (*at == '\0' || (*at == ' ' && !mark))
         return NULL;
     if (*at == '.' || *at == ',')
         digits = mark && *at != mark ? at + 1 : NULL;

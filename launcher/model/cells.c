@@ -125,8 +125,8 @@ static bool parse_cell(Table *table, const Row *row, uint32_t column, Notation n
     const unsigned mark = differ ? settle_mark(table, column, text) : MARK_COMMA;
     if (mark == MARK_COMMA)
         *amount = with_comma;
-    *status = AMOUNT_READ;
-    return mark != 0 ||
+    *status = mark ? AMOUNT_READ : AMOUNT_MALFORMED;
+    return mark != 0 || table->columns[column].is_unread ||
            reader_fail(table->reader, table_place(table, row->line, column),
                        "'%s' could have decimals or thousands; set run.decimal_mark to point or "
                        "comma",
@@ -201,11 +201,10 @@ bool cell_moment(Table *table, const Row *row, uint32_t index, Time *moment)
     Column *column = &table->columns[index];
     Date date;
     if (date_parse(text, almanac, &date)) {
-        unsigned orders = DATE_ANY_ORDER;
-        if (date.orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER && !survey(table))
+        const bool is_open = date.orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER;
+        if (is_open && !survey(table))
             return false;
-        if (table->surveyed && date.orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER)
-            orders = table->date_orders;
+        const unsigned orders = is_open ? table->date_orders : DATE_ANY_ORDER;
         return reader_check(table->reader, place,
                             almanac_time(almanac, &date, orders, text, moment)) &&
                check_unit(table, row, index, &(Amount){.has_unit = true});

@@ -12,7 +12,8 @@ typedef struct {
     Reader *reader;
     Time period; /* as written, or 0 */
     UnitMix mix;
-    bool by_day; /* the days are named apart, so every instant is a time of day */
+    bool is_rate; /* which need not repeat */
+    bool by_day;  /* the days are named apart, so every instant is a time of day */
     const Node *duration, *clock, *weekday;
 } Cycle;
 
@@ -43,7 +44,8 @@ static bool read_instant(Cycle *cycle, const Node *node, Time *instant)
         return false;
     /* In a period other than the day, 6:00:00 is a duration. */
     const bool has_seconds = g_ascii_isdigit(*text) && strchr(text, ':') != strrchr(text, ':');
-    if (!has_seconds || cycle->by_day || cycle->period == 0 || cycle->period == TIME_DAY) {
+    if (!has_seconds || cycle->by_day || cycle->period == TIME_DAY ||
+        (cycle->period == 0 && !cycle->is_rate)) {
         const char *end = scan_instant(cycle, node, text, instant);
         if (end && *end == '\0')
             return true;
@@ -68,7 +70,10 @@ static bool cycle_close(Cycle *cycle, const Node *map, Time *phase)
     const Node *named = cycle->weekday ? cycle->weekday : cycle->clock;
     const Node *other = cycle->weekday && cycle->clock ? cycle->clock : cycle->duration;
     *phase = 0;
-    if (named && other)
+    /* From midnight, 6 h and 06:00 are the same. */
+    const bool agree = !cycle->weekday && cycle->period == TIME_DAY && !cycle->mix.bare &&
+                       reader->almanac.start % TIME_DAY == 0;
+    if (named && other && !agree)
         return reader_fail(reader, other->place,
                            "'%s' is written in another form than '%s'; write all times here alike",
                            other->text, named->text);
@@ -93,9 +98,9 @@ static bool cycle_close(Cycle *cycle, const Node *map, Time *phase)
     return true;
 }
 
-static bool cycle_open(Cycle *cycle, Reader *reader, const Node *map)
+static bool read_period(Cycle *cycle, const Node *map)
 {
-    *cycle = (Cycle){.reader = reader};
+    Reader *reader = cycle->reader;
     const Node *period = node_get(map, "period");
     return !period ||
            (reader_duration_among(reader, period, "period", &cycle->mix, &cycle->period) &&
@@ -139,16 +144,21 @@ static bool add_days(Reader *reader, const Node *node, unsigned *days)
     return true;
 }
 
+static bool parse_window(Cycle *cycle, const Node *node, Window *window)
+{
+    const char *at = scan_instant(cycle, node, node->text, &window->from);
+    at = at ? skip_dash(at) : NULL;
+    at = at ? scan_instant(cycle, node, at, &window->to) : NULL;
+    return at && *at == '\0';
+}
+
 /* [FROM, TO], or 06:00-14:00. */
 static bool read_window(Cycle *cycle, const Node *node, Window *window)
 {
     if (node->kind == NODE_LIST && node->count == 2)
         return read_instant(cycle, node_item(node, 0), &window->from) &&
                read_instant(cycle, node_item(node, 1), &window->to);
-    const char *at = scan_instant(cycle, node, node->text, &window->from);
-    at = at ? skip_dash(at) : NULL;
-    at = at ? scan_instant(cycle, node, at, &window->to) : NULL;
-    return (at && *at == '\0') ||
+    return parse_window(cycle, node, window) ||
            reader_fail(cycle->reader, node->place,
                        "a working window is [FROM, TO] or 06:00-14:00, as in "
                        "working: [[6 h, 14 h], [15 h, 22 h]]");
@@ -159,8 +169,7 @@ static bool is_one_window(const Node *node)
     if (node->kind != NODE_LIST)
         return true;
     const Node *first = node->count == 2 ? node_item(node, 0) : NULL;
-    return first && first->kind == NODE_SCALAR && !strchr(first->text, '-') &&
-           !strstr(first->text, "\u2013");
+    return first && first->kind == NODE_SCALAR && !parse_window(&(Cycle){0}, first, &(Window){0});
 }
 
 /* A night shift belongs to the day on which it begins. */
@@ -210,10 +219,17 @@ static bool read_working(Cycle *cycle, const Node *working, const Node *named_da
         return reader_fail(reader, named_days->place,
                            "working names the days already; remove days");
     for (uint32_t i = 0; i < working->count; i++) {
-        days = 0;
-        if (!add_days(reader, working->entries[i].key, &days) ||
-            !add_windows(cycle, working->entries[i].value, days, windows))
+        const Node *key = working->entries[i].key;
+        unsigned these = 0;
+        if (!add_days(reader, key, &these) ||
+            !add_windows(cycle, working->entries[i].value, these, windows))
             return false;
+        if (these & days)
+            return reader_fail(
+                reader, key->place,
+                "'%s' has a day that another entry has too; give each day its hours once",
+                key->text);
+        days |= these;
     }
     return true;
 }
@@ -228,8 +244,8 @@ static Window turned(Window window, Time phase, Time period)
 const Shifts *read_shifts(Reader *reader, const Node *node)
 {
     static const char *const keys[] = {"period", "working", "days", "part", NULL};
-    Cycle cycle;
-    if (!reader_map_of(reader, node, "shifts", keys) || !cycle_open(&cycle, reader, node))
+    Cycle cycle = {.reader = reader};
+    if (!reader_map_of(reader, node, "shifts", keys) || !read_period(&cycle, node))
         return NULL;
     const Node *working = reader_required(reader, node, "shifts", "working");
     const Node *part = node_get(node, "part");
@@ -290,12 +306,12 @@ static bool check_rate_order(Reader *reader, const Node *rows, const Time *from,
 const RateTable *read_rate(Reader *reader, const Node *node)
 {
     static const char *const keys[] = {"period", "per", "table", NULL};
-    Cycle cycle;
+    Cycle cycle = {.reader = reader, .is_rate = true};
     RateTable *table = model_alloc(reader->model, sizeof(RateTable));
     const Node *per = node_get(node, "per");
     const Node *rows = node_get(node, "table");
     table->per = TIME_SECOND;
-    if (!reader_map_of(reader, node, "rate", keys) || !cycle_open(&cycle, reader, node) ||
+    if (!reader_map_of(reader, node, "rate", keys) || !read_period(&cycle, node) ||
         !reader_required(reader, node, "rate", "table") ||
         !reader_list(reader, rows, "table", "[[0 h, 0], [6 h, 12]]") ||
         (per && !read_per(reader, per, &table->per)))

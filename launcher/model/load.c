@@ -141,8 +141,10 @@ static bool read_scenario(Reader *reader, Scenario *scenario)
         !read_equipment(reader, node_get(root, "equipment"), scenario))
         return false;
     Mistake mistake = {0};
-    return model_wire(reader->model, &mistake) ||
-           reader_check(reader, place_of_mistake(reader, &mistake), mistake.text);
+    if (!model_wire(reader->model, &mistake))
+        return reader_check(reader, place_of_mistake(reader, &mistake), mistake.text);
+    return reader->has_equipment || reader->has_custom_code ||
+           attribute_uses_check(reader->attributes, &reader->error);
 }
 
 static ModelRequest copy_request(const ModelRequest *request)
@@ -172,7 +174,7 @@ Scenario *scenario_load(const ModelRequest *request, GError **error)
         .set_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .pending_orders = g_array_new(FALSE, FALSE, sizeof(PendingOrders)),
         .samples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .mentioned = g_hash_table_new(NULL, NULL),
+        .attributes = attribute_uses_new(),
         .scripts = g_hash_table_new(g_str_hash, g_str_equal),
     };
     if (!read_scenario(&reader, scenario)) {
@@ -186,7 +188,7 @@ Scenario *scenario_load(const ModelRequest *request, GError **error)
     g_hash_table_unref(reader.set_by_name);
     g_array_unref(reader.pending_orders);
     g_hash_table_unref(reader.samples);
-    g_hash_table_unref(reader.mentioned);
+    attribute_uses_free(reader.attributes);
     g_hash_table_unref(reader.scripts);
     return scenario;
 }

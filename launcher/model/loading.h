@@ -3,6 +3,7 @@
 #define TAKT_LOADING_H
 
 #include "kernel/type.h"
+#include "model/attributes.h"
 #include "model/bounds.h"
 #include "model/date.h"
 #include "model/document.h"
@@ -21,7 +22,8 @@ struct Reader {
     Document *document;
     const char *model_path;
     GError *error;
-    bool has_equipment; /* a real machine needs no process_time */
+    /* Both can set attributes, and a real machine needs no process_time. */
+    bool has_equipment, has_custom_code;
 
     /* From `run:`. */
     Almanac almanac;
@@ -36,9 +38,9 @@ struct Reader {
     GArray *machine_sets;    /* MachineSet */
     GHashTable *set_by_name; /* to its index + 1 */
     GArray *pending_orders;
-    GHashTable *samples;   /* a file, column and unit to a Value that has them */
-    GHashTable *mentioned; /* the Symbols that may be attributes that the model reads */
-    GHashTable *scripts;   /* a path to its Script */
+    GHashTable *samples; /* a file, column and unit to a Value that has them */
+    AttributeUses *attributes;
+    GHashTable *scripts; /* a path to its Script */
 
     /* What counts towards a limit. */
     uint64_t actor_count, listed_actors, values, windows, table_bytes, orders, order_attributes,

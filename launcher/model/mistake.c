@@ -54,7 +54,10 @@ const char *word_nearest(const char *given, const char *const *words)
         const unsigned distance = text_distance(given, *words);
         const bool overlaps =
             length >= 3 && strlen(*words) >= 3 && (strstr(*words, given) || strstr(given, *words));
-        if (distance < least && (distance <= MIN((length + 1) / 3, 4) || overlaps)) {
+        /* Letters are left out more often than they are added. */
+        const bool nearer =
+            !nearest || distance < least || (distance == least && strlen(*words) > strlen(nearest));
+        if (nearer && (distance <= MIN((length + 1) / 3, 4) || overlaps)) {
             least = distance;
             nearest = *words;
         }

@@ -68,6 +68,15 @@ static bool refuse_twice(Table *table, uint32_t first, uint32_t second, const ch
                        table->columns[first].title, table->columns[second].title, name);
 }
 
+static void apply_order_unit(const Table *table, Column *column)
+{
+    column->is_timed = true;
+    if (!column->notation.unit && !column->odd_brackets) {
+        column->notation.unit = table->reader->order_unit;
+        column->unit_is_general = true;
+    }
+}
+
 static bool find_fields(Table *table, uint32_t *fields)
 {
     for (OrderField field = 0; field < FIELDS; field++) {
@@ -82,54 +91,36 @@ static bool find_fields(Table *table, uint32_t *fields)
             if (g_str_equal(name_as(&table->columns[i], field), name_as(column, field)))
                 return refuse_twice(table, found, i, field_names[field][0]);
         column->holds_moments = field >= FIELD_RELEASE;
-        if (is_timed(field) && !column->notation.unit && !column->odd_brackets) {
-            column->notation.unit = table->reader->order_unit;
-            column->unit_is_general = true;
-        }
+        if (is_timed(field))
+            apply_order_unit(table, column);
     }
     return true;
 }
 
-/* The names that the model may read, by their folded form. */
-static GHashTable *model_spellings(const Reader *reader)
-{
-    GHashTable *spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GHashTableIter names;
-    gpointer name = NULL;
-    g_hash_table_iter_init(&names, reader->mentioned);
-    while (g_hash_table_iter_next(&names, &name, NULL)) {
-        char *folded = text_fold(name);
-        const char *other = g_hash_table_lookup(spellings, folded);
-        g_hash_table_insert(spellings, folded,
-                            other && strcmp(other, name) > 0 ? (gpointer)other : name);
-    }
-    const Symbol meanings[] = {meaning.priority, meaning.patience};
-    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
-        g_hash_table_insert(spellings, g_strdup(meanings[i]), (gpointer)meanings[i]);
-    return spellings;
-}
-
 /* The attribute gets the model's spelling. A unit at the end of the title counts only if the model
  * leaves it out: size_d need not be a number of days. */
-static AttributeColumn name_attribute(Table *table, uint32_t index, GHashTable *spellings)
+static AttributeColumn name_attribute(Table *table, uint32_t index)
 {
+    AttributeUses *uses = table->reader->attributes;
     Column *column = &table->columns[index];
     g_autofree char *whole = text_fold(column->title);
     Symbol name = text_symbol(column->title);
-    if (!g_hash_table_contains(table->reader->mentioned, name) ||
-        g_str_equal(whole, meaning.priority) || g_str_equal(whole, meaning.patience))
-        name = g_hash_table_lookup(spellings, whole);
+    if (!attribute_is(uses, name, ATTRIBUTE_READ))
+        name = attribute_spelling(uses, whole);
     if (!name)
-        name = g_hash_table_lookup(spellings, column->name);
-    const Symbol by_stem = name ? NULL : g_hash_table_lookup(spellings, column->stem);
+        name = attribute_spelling(uses, column->name);
+    const Symbol by_stem = name ? NULL : attribute_spelling(uses, column->stem);
     if (by_stem)
         name = by_stem;
     else if (!g_str_equal(column->name, column->stem))
         column->notation = (Notation){0};
-    if (name == meaning.patience && !column->notation.unit && !column->odd_brackets)
-        column->notation.unit = table->reader->order_unit;
-    const bool is_read = name != NULL;
-    return (AttributeColumn){is_read ? name : g_intern_string(column->name), index, is_read, false};
+    column->is_unread = name == NULL;
+    if (!name)
+        name = g_intern_string(column->name);
+    if (attribute_is(uses, name, ATTRIBUTE_TIMED))
+        apply_order_unit(table, column);
+    attribute_note(uses, name, ATTRIBUTE_SET, table_place(table, table->header_line, index));
+    return (AttributeColumn){name, index, false};
 }
 
 /* A misspelt `release` or `due` must not pass as an attribute that nothing reads. */
@@ -157,15 +148,14 @@ static int compare_attributes(const void *a, const void *b)
 
 static bool find_attributes(Table *table, OrderColumns *columns)
 {
-    g_autoptr(GHashTable) spellings = model_spellings(table->reader);
     for (uint32_t i = 0; i < table->column_count; i++) {
         bool is_field = false;
         for (OrderField field = 0; field < FIELDS; field++)
             is_field |= columns->fields[field] == i;
         if (is_field || !*table->columns[i].name)
             continue;
-        const AttributeColumn attribute = name_attribute(table, i, spellings);
-        if (!attribute.is_read && !check_spelling(table, columns, i))
+        const AttributeColumn attribute = name_attribute(table, i);
+        if (table->columns[i].is_unread && !check_spelling(table, columns, i))
             return false;
         g_array_append_val(columns->attributes, attribute);
     }
@@ -188,18 +178,16 @@ bool order_columns_find(Table *table, OrderColumns *columns)
     return find_fields(table, columns->fields) && find_attributes(table, columns);
 }
 
-bool order_columns_check_units(Table *table, const OrderColumns *columns)
+bool order_columns_check_units(Table *table)
 {
     const Column *stated = NULL;
     uint32_t bare = NO_COLUMN;
-    for (OrderField field = FIELD_TIME; field < FIELDS; field++) {
-        if (columns->fields[field] == NO_COLUMN)
-            continue;
-        const Column *column = &table->columns[columns->fields[field]];
-        if (column->notation.unit && column->notation.unit != TIME_SECOND)
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const Column *column = &table->columns[i];
+        if (column->is_timed && column->notation.unit && column->notation.unit != TIME_SECOND)
             stated = column;
         if (column->bare_line)
-            bare = columns->fields[field];
+            bare = i;
     }
     if (!stated || bare == NO_COLUMN)
         return true;

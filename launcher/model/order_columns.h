@@ -20,7 +20,6 @@ typedef enum {
 typedef struct {
     Symbol name;
     uint32_t column;
-    bool is_read; /* by something in the model */
     bool dropped; /* it differs between the steps of an order, and nothing reads it */
 } AttributeColumn;
 
@@ -35,6 +34,6 @@ unsigned order_header_score(const Column *columns, uint32_t count, const void *u
 bool order_columns_find(Table *table, OrderColumns *columns);
 
 /* After the last row: refuses bare numbers beside a column whose header has a unit. */
-bool order_columns_check_units(Table *table, const OrderColumns *columns);
+bool order_columns_check_units(Table *table);
 
 #endif

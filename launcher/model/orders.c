@@ -32,6 +32,11 @@ typedef struct {
     size_t name_bytes;
     GHashTable *by_name; /* to the draft's index + 1 */
     uint32_t last_order;
+    /* Release and due mostly repeat the row before, and dates are slow to read. */
+    struct {
+        char text[32];
+        Time moment;
+    } last[2];
 } Orders;
 
 static Place place_of(const Orders *orders, uint32_t line, OrderField field)
@@ -87,6 +92,22 @@ static bool refuse_change(Orders *orders, const Row *row, uint32_t column)
                        row->cells[column]);
 }
 
+static bool read_moment(Orders *orders, const Row *row, OrderField field, Time *moment)
+{
+    const uint32_t column = orders->columns.fields[field];
+    char *last_text = orders->last[field - FIELD_RELEASE].text;
+    Time *last = &orders->last[field - FIELD_RELEASE].moment;
+    if (!g_str_equal(row->cells[column], last_text)) {
+        if (!cell_moment(&orders->table, row, column, last))
+            return false;
+        if (g_strlcpy(last_text, row->cells[column], sizeof orders->last->text) >=
+            sizeof orders->last->text)
+            *last_text = '\0';
+    }
+    *moment = *last;
+    return true;
+}
+
 static bool take_moments(Orders *orders, const Row *row)
 {
     for (OrderField field = FIELD_RELEASE; field < FIELDS; field++) {
@@ -95,7 +116,7 @@ static bool take_moments(Orders *orders, const Row *row)
         Time moment = 0;
         if (column == NO_COLUMN || !*row->cells[column])
             continue;
-        if (!cell_moment(&orders->table, row, column, &moment))
+        if (!read_moment(orders, row, field, &moment))
             return false;
         if (*known != NOT_GIVEN && *known != moment)
             return refuse_change(orders, row, column);
@@ -110,11 +131,11 @@ static bool read_attribute(Table *table, const Row *row, const AttributeColumn *
     *datum = datum_number(0);
     if (attribute->name == meaning.priority)
         return cell_number(table, row, attribute->column, &datum->number);
-    if (attribute->name != meaning.patience)
+    if (!table->columns[attribute->column].is_timed)
         return cell_datum(table, row, attribute->column, datum);
-    Time patience = 0;
-    const bool read = cell_duration(table, row, attribute->column, &patience);
-    datum->number = time_seconds(patience);
+    Time duration = 0;
+    const bool read = cell_duration(table, row, attribute->column, &duration);
+    datum->number = time_seconds(duration);
     return read;
 }
 
@@ -132,7 +153,7 @@ static bool take_attributes(Orders *orders, const Row *row)
         if (!read_attribute(&orders->table, row, attribute, &datum))
             return false;
         const bool changes = !datum_is_none(*known) && !datum_equal(*known, datum);
-        if (changes && attribute->is_read)
+        if (changes && !orders->table.columns[attribute->column].is_unread)
             return refuse_change(orders, row, attribute->column);
         attribute->dropped = changes;
         *known = datum;
@@ -312,8 +333,7 @@ bool read_orders(Reader *reader, const Node *name, OrderList *list)
     const bool read = table_open(&orders.table, reader, name, order_header_score, NULL) &&
                       order_columns_find(&orders.table, &orders.columns) &&
                       table_each(&orders.table, take_row, &orders) &&
-                      order_columns_check_units(&orders.table, &orders.columns) &&
-                      build_list(&orders, list);
+                      order_columns_check_units(&orders.table) && build_list(&orders, list);
     table_close(&orders.table);
     if (orders.columns.attributes)
         g_array_unref(orders.columns.attributes);

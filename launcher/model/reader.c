@@ -106,7 +106,7 @@ const char *reader_text(Reader *reader, const Node *node, const char *what)
 {
     const size_t length = strlen(node->text);
     const char *text = node->text;
-    if (length > 0 && !(g_ascii_isalnum(text[0]) && g_ascii_isalnum(text[length - 1])))
+    if (length > 0 && !(g_ascii_isgraph(text[0]) && g_ascii_isgraph(text[length - 1])))
         text = text_trim(document_keep(reader->document, text, length), length);
     if (*text)
         return text;
@@ -138,7 +138,7 @@ Symbol reader_attribute(Reader *reader, const Node *node, const char *what)
 {
     const Symbol name = reader_name(reader, node, what);
     if (name)
-        g_hash_table_add(reader->mentioned, (gpointer)name);
+        attribute_note(reader->attributes, name, ATTRIBUTE_READ, node->place);
     return name;
 }
 

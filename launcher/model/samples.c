@@ -32,7 +32,7 @@ static unsigned score_header(const Column *columns, uint32_t count, const void *
     const Samples *samples = context;
     for (uint32_t i = 0; i < count && samples->title; i++)
         if (column_score(&columns[i], samples) > 0)
-            return 1;
+            return count > 1 ? HEADER_FOUND : 1;
     return 0;
 }
 

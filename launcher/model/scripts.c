@@ -15,7 +15,7 @@ static void mention_words(Reader *reader, const char *text)
             length++;
         if (length > 0 && length <= LIMIT_NAME_BYTES) {
             g_autofree char *word = g_strndup(text, length);
-            g_hash_table_add(reader->mentioned, (gpointer)text_symbol(word));
+            attribute_note(reader->attributes, text_symbol(word), ATTRIBUTE_MENTIONED, (Place){0});
         }
         text += MAX(length, 1);
     }
@@ -44,6 +44,7 @@ bool read_expression(Reader *reader, const Node *node, Script *script)
 const Script *read_script(Reader *reader, const Node *name)
 {
     const char *path = NULL;
+    reader->has_custom_code = true;
     GBytes *content = reader_file(reader, name, LIMIT_SCRIPT_BYTES, &path);
     if (!content)
         return NULL;
@@ -64,6 +65,7 @@ const char *read_library(Reader *reader, const Node *name)
 {
     const char *path = NULL;
     char *absolute = NULL;
+    reader->has_custom_code = true;
     if (!reader_file(reader, name, LIMIT_LIBRARY_BYTES, &path) ||
         !reader_check(reader, name->place, model_files_locate(reader->files, path, &absolute)))
         return NULL;

@@ -97,9 +97,11 @@ static bool read_span(Reader *reader, const Node *run, Scenario *scenario)
                            warmup->text);
     if (!reader_moment(reader, warmup, "warmup", NULL, &scenario->warmup))
         return false;
-    return !until || scenario->warmup < *end ||
+    /* --until may cut any model short for a quick look. */
+    const bool cut_short = until && until->place.line == 0 && warmup->place.line > 0;
+    return !until || cut_short || scenario->warmup < *end ||
            reader_fail(
-               reader, (until->place.line ? warmup : until)->place,
+               reader, warmup->place,
                "the warmup of %s leaves nothing of a run until %s; shorten it, or run longer",
                warmup->text, until->text);
 }

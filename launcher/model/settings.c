@@ -19,6 +19,7 @@ static bool read_assignments(Reader *reader, const Node *node, const char *what,
         names[i] = reader_name(reader, node->entries[i].key, "an attribute's name");
         if (!names[i])
             return false;
+        attribute_note(reader->attributes, names[i], ATTRIBUTE_SET, node->entries[i].key->place);
         const size_t length = reader_enter(reader, names[i]);
         values[i] = read_value(reader, node->entries[i].value, attribute_use(names[i]), NULL);
         if (!values[i])
@@ -106,7 +107,7 @@ static bool read_parameter(Reader *reader, const Entry *entry, Parameter *parame
             return false;
         /* A custom actor may be told this way which attribute to read. */
         if (values[i].text)
-            g_hash_table_add(reader->mentioned, (gpointer)values[i].text);
+            attribute_note(reader->attributes, values[i].text, ATTRIBUTE_MENTIONED, (Place){0});
     }
     return name != NULL;
 }
@@ -183,12 +184,19 @@ static const OrderList *await_orders(Reader *reader, const Node *node)
     return pending.list;
 }
 
+/* Every other name is that of an attribute. */
+static bool is_tag(const Key *key)
+{
+    return g_str_equal(key->name, "tag") || g_str_equal(key->name, "listen");
+}
+
 /* The kinds whose setting is a pointer. */
 static const void *read_pointer(Reader *reader, const Node *node, const Key *key)
 {
     switch (key->kind) {
     case KEY_NAME:
-        return reader_attribute(reader, node, key->name);
+        return is_tag(key) ? reader_name(reader, node, key->name)
+                           : reader_attribute(reader, node, key->name);
     case KEY_TIME_VALUE:
         return read_value(reader, node, VALUE_FOR_DURATION, NULL);
     case KEY_SECTION:

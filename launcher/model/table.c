@@ -5,6 +5,8 @@
 #include <csv.h>
 #include <string.h>
 
+enum { LIKELY_TITLE_ROWS = 3 };
+
 /* One pass over some of the rows. */
 typedef struct {
     Table *table;
@@ -40,9 +42,10 @@ static void take_cell(void *data, size_t length, void *context)
     char *cell = scan->buffer + scan->used;
     if (length > 0)
         memcpy(cell, data, length);
-    cell = text_trim(cell, length);
+    cell[length] = '\0';
     if (scan->line > scan->row_line && swallows_rows(scan, cell))
         scan->trouble = "a quote in this row runs on over the next rows; close it, or remove it";
+    cell = text_trim(cell, length);
     if (scan->count < LIMIT_COLUMNS) {
         scan->used += length + 1;
         scan->cells[scan->count++] = cell;
@@ -143,6 +146,20 @@ static bool consider_header(Table *table, const Row *row, void *context)
     return true;
 }
 
+static void search_header(Table *table, Search *search, Scan *scan, uint32_t last_line)
+{
+    /* The comma comes last, so that it does not split a lone column of decimals. */
+    for (const char *separator = ";\t|,"; *separator; separator++) {
+        *scan = (Scan){.table = table,
+                       .separator = *separator,
+                       .visit = consider_header,
+                       .context = search,
+                       .line = 1,
+                       .last_line = last_line};
+        scan_rows(scan);
+    }
+}
+
 bool table_open(Table *table, Reader *reader, const Node *name, HeaderScore score,
                 const void *context)
 {
@@ -154,18 +171,11 @@ bool table_open(Table *table, Reader *reader, const Node *name, HeaderScore scor
     table->text = text_decode(content, table->file, &reader->error);
     if (!table->text)
         return false;
-    /* The comma comes last, so that it does not split a lone column of decimals. */
     Scan scan;
     Search search = {.score = score, .context = context, .scan = &scan};
-    for (const char *separator = ";\t|,"; *separator; separator++) {
-        scan = (Scan){.table = table,
-                      .separator = *separator,
-                      .visit = consider_header,
-                      .context = &search,
-                      .line = 1,
-                      .last_line = LIMIT_TITLE_ROWS};
-        scan_rows(&scan);
-    }
+    search_header(table, &search, &scan, LIKELY_TITLE_ROWS);
+    if (search.best < HEADER_FOUND)
+        search_header(table, &search, &scan, LIMIT_TITLE_ROWS);
     table->column_count = search.count;
     return search.count > 0 ||
            (report_trouble(table, &scan) &&

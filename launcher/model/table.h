@@ -17,7 +17,10 @@ typedef struct {
     const char *stem;  /* the same without a unit at its end: "time" for "time_min" too */
     Notation notation; /* with the unit that the title states */
     bool odd_brackets; /* they hold something that is no unit of time */
-    bool holds_moments, unit_is_general; /* set by whoever reads the table */
+    /* Set by whoever reads the table. */
+    bool is_timed, holds_moments;
+    bool unit_is_general; /* it is that of run.order_unit */
+    bool is_unread;       /* by the model, so a cell that reads two ways may stay text */
 
     unsigned marks;                /* the decimal marks that its cells show, once surveyed */
     uint32_t bare_line, unit_line; /* the first duration without a unit, and with one */
@@ -39,7 +42,9 @@ typedef struct {
 } Table;
 
 /* The header is the first of the rows near the top that scores best. If none scores above 0, it is
- * the first with the most cells. Close the table even if this fails. */
+ * the first with the most cells. A row that scores HEADER_FOUND cuts the search short. Close the
+ * table even if this fails. */
+enum { HEADER_FOUND = 4 };
 typedef unsigned (*HeaderScore)(const Column *columns, uint32_t count, const void *context);
 bool table_open(Table *table, Reader *reader, const Node *name, HeaderScore score,
                 const void *context);

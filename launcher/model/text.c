@@ -76,6 +76,9 @@ const char *text_skip_spaces(const char *text)
 char *text_trim(char *text, size_t length)
 {
     char *end = text + length;
+    *end = '\0';
+    if (length > 0 && g_ascii_isalnum(*text) && g_ascii_isalnum(end[-1]))
+        return text;
     text += text_skip_spaces(text) - text;
     while (end > text) {
         char *last = (end[-1] & 0x80) ? g_utf8_prev_char(end) : end - 1;

@@ -266,6 +266,8 @@ static bool read_form(Reader *reader, const Node *map, ValueUse use, UnitMix *mi
         return read_items(reader, map, syntax, use, mix, value);
     case VALUE_ATTRIBUTE:
         value->attribute = reader_attribute(reader, node, "attribute");
+        if (value->attribute && use == VALUE_FOR_DURATION)
+            attribute_note(reader->attributes, value->attribute, ATTRIBUTE_TIMED, node->place);
         return value->attribute != NULL;
     case VALUE_BY:
         return read_by(reader, map, syntax, use, mix, value);
