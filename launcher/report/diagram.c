@@ -53,21 +53,28 @@ static void add_own_arrows(const Model *model, const Group *group, GHashTable *c
     }
 }
 
-static void add_link(const Model *model, const GroupLink *link, GHashTable *carrying,
-                     GArray *arrows)
+/* A part with steps left goes back from the machine to its determiner. */
+static bool parts_come_back(const Model *model)
 {
-    const Group *from = &model->groups[link->from];
-    const Group *to = &model->groups[link->to];
-    if (is_type(from, "resource") && link->answered)
-        add_arrow(arrows, link->from, link->to, ARROW_RESOURCE);
-    if (!g_hash_table_contains(carrying, pair_key(model, link->from, link->to)))
-        return;
-    /* A machine that gives parts back to its determiner is drawn after it. */
-    const bool returns = g_hash_table_contains(carrying, pair_key(model, link->to, link->from));
-    if (returns && is_type(from, "determiner") && is_type(to, "machine"))
-        add_arrow(arrows, link->from, link->to, ARROW_PARTS_BOTH_WAYS);
-    else if (!(returns && is_type(from, "machine") && is_type(to, "determiner")))
-        add_arrow(arrows, link->from, link->to, ARROW_PARTS);
+    for (uint32_t i = 0; i < model->step_count; i++)
+        if (model->steps[i].steps_left > 1)
+            return true;
+    return false;
+}
+
+static void add_links(const Model *model, GHashTable *carrying, GArray *arrows)
+{
+    const ArrowKind to_machine = parts_come_back(model) ? ARROW_PARTS_BOTH_WAYS : ARROW_PARTS;
+    for (guint i = 0; i < model->links->len; i++) {
+        const GroupLink *link = &g_array_index(model->links, GroupLink, i);
+        const ActorId determiner = model->actors[model->groups[link->to].members.ids[0]].determiner;
+        const bool assigns =
+            determiner != ACTOR_NONE && model->actors[determiner].group->index == link->from;
+        if (is_type(&model->groups[link->from], "resource") && link->answered)
+            add_arrow(arrows, link->from, link->to, ARROW_RESOURCE);
+        else if (g_hash_table_contains(carrying, pair_key(model, link->from, link->to)))
+            add_arrow(arrows, link->from, link->to, assigns ? to_machine : ARROW_PARTS);
+    }
 }
 
 GArray *diagram_arrows(const Model *model)
@@ -80,8 +87,7 @@ GArray *diagram_arrows(const Model *model)
             g_hash_table_add(carrying, pair_key(model, links[i].from, links[i].to));
     for (uint32_t i = 0; i < model->group_count; i++)
         add_own_arrows(model, &model->groups[i], carrying, arrows);
-    for (guint i = 0; i < model->links->len; i++)
-        add_link(model, &links[i], carrying, arrows);
+    add_links(model, carrying, arrows);
 
     g_array_sort(arrows, compare_arrows);
     Arrow *all = (Arrow *)arrows->data;

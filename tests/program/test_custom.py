@@ -280,6 +280,26 @@ def test_a_loop_that_takes_no_time_is_stopped(run, write, script):
     assert "without a delay" in done.stderr
 
 
+def test_signals_that_never_settle_are_stopped(custom):
+    done = custom(
+        "function setup() takt.write_signal('x', 1) end\n"
+        "function signal(name, value) takt.write_signal('x', value + 1) end",
+        {"signals": {"y": "twin.x"}},
+        twin={"type": "custom", "script": "mine.lua", "signals": {"y": "mine.x"}},
+        options={"status": 3, "placements": (1,)},
+    )
+    assert "never settle" in done.stderr
+
+
+def test_a_burst_is_no_loop(custom):
+    done = custom(
+        f"function setup() takt.add_storage{{capacity = 1}} end {PASS_ON}",
+        blanks={"type": "source", "interval": 0, "limit": 30000, "to": "mine"},
+        options={"placements": (1,), "trace": False},
+    )
+    assert done.json["parts"]["finished"] == 30000
+
+
 @pytest.mark.parametrize(
     ("action", "cause"),
     [
@@ -313,7 +333,7 @@ def test_a_mistake_in_a_script_gives_its_line(run, write, action, cause):
     [
         ({}, "needs either"),
         ({"script": "broken.lua"}, "broken.lua:2"),
-        ({"script": "mine.lua", "inputs": ["other"]}, "blanks sends parts here"),
+        ({"script": "mine.lua", "inputs": ["other"]}, "'blanks'"),
     ],
 )
 def test_check_finds_mistakes(takt, write, mine, cause):

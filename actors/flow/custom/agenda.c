@@ -45,12 +45,14 @@ void destination_start(Destination *destination, TaktPlace place)
     destination->place = place;
     destination->waiting = g_tree_new(compare_at_destination);
     destination->refused = g_tree_new(compare_at_destination);
+    destination->parked = g_tree_new(compare_at_destination);
 }
 
 void destination_stop(Destination *destination)
 {
     g_tree_unref(destination->waiting);
     g_tree_unref(destination->refused);
+    g_tree_unref(destination->parked);
 }
 
 void destination_serve_soon(Custom *custom, Destination *destination)
@@ -72,7 +74,7 @@ Plan *destination_next(Destination *destination)
 {
     Plan *plan = NULL;
     while ((plan = tree_first(destination->waiting)) && plan->held && plan->held->on_offer)
-        plan_move(plan, NULL);
+        plan_move(plan, destination->parked);
     return plan;
 }
 
@@ -93,8 +95,10 @@ static void plan_free(gpointer plan)
 
 void plan_end(Custom *custom, Plan *plan)
 {
-    if (plan->destination && plan->tree == plan->destination->refused)
-        destination_serve_soon(custom, plan->destination); /* the receiver may want notice */
+    /* The receiver may be keeping a place for it, or want notice. */
+    Destination *to = plan->destination;
+    if (to && (plan->tree == to->refused || plan->tree == to->parked))
+        destination_serve_soon(custom, to);
     plan_move(plan, NULL);
     if (plan->held)
         g_queue_unlink(&plan->held->plans, &plan->link);
@@ -124,6 +128,7 @@ void agenda_note_time(Custom *custom)
         return;
     custom->instant = now;
     custom->moves = 0;
+    custom->signals_heard = 0;
     custom->allowance = ALLOWANCE + ALLOWANCE_PER_CAUSE * (int64_t)(custom->actor.tally.content +
                                                                     g_tree_nnodes(custom->agenda));
 }
@@ -132,7 +137,35 @@ void agenda_note_arrival(Custom *custom, const Part *part)
 {
     custom->allowance += ALLOWANCE_PER_CAUSE;
     custom->events_alone = 0;
+    custom->signals_heard = 0;
     custom->moves = part->moves;
+}
+
+/* Whether what the actor writes can come back to it through other custom actors. */
+static bool hears_itself(const Custom *custom)
+{
+    const Model *model = actor_model(&custom->actor);
+    const Group *own = custom->actor.group;
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) readers = g_ptr_array_new();
+    g_ptr_array_add(readers, (gpointer)own);
+    for (guint i = 0; i < readers->len; i++) {
+        const SignalInputs *inputs = &((const Group *)readers->pdata[i])->signals;
+        for (uint32_t input = 0; input < inputs->count; input++) {
+            Group *writer = (Group *)model->actors[inputs->items[input].writer].group;
+            if (writer->type == own->type && g_hash_table_add(reached, writer))
+                g_ptr_array_add(readers, writer);
+        }
+    }
+    return g_hash_table_contains(reached, own);
+}
+
+void agenda_note_signal(Custom *custom)
+{
+    if (++custom->signals_heard == MOVES_PER_INSTANT && hears_itself(custom))
+        custom_fail(
+            custom, FAULT_STANDSTILL,
+            "its signals go round a loop and never settle: write one of them after a delay");
 }
 
 void agenda_note_answer(Custom *custom, bool accepted)
@@ -194,12 +227,12 @@ static void line_up(Custom *custom, Plan *plan)
 
 static void carry_out(Custom *custom, Plan *plan)
 {
-    if (plan->held && plan->held->on_offer) {
-        plan_move(plan, NULL);
-        return;
-    }
     if (plan->destination) {
         line_up(custom, plan);
+        return;
+    }
+    if (plan->held && plan->held->on_offer) {
+        plan_move(plan, NULL);
         return;
     }
     const Plan done = *plan;

@@ -104,6 +104,7 @@ static void handle(Actor *actor, const Event *event)
         go_on_soon(custom);
         break;
     case EVENT_SIGNAL:
+        agenda_note_signal(custom);
         custom_call(custom, (Call){.action = ACTION_SIGNAL,
                                    .text = actor->group->signals.items[event->entry].name,
                                    .number = event->payload.number});
@@ -111,7 +112,8 @@ static void handle(Actor *actor, const Event *event)
             go_on_soon(custom);
         break;
     default:
-        output_handle(custom, event);
+        if (event_is_answer(event))
+            output_handle(custom, event);
         go_on_soon(custom);
     }
     if (custom->pause > 0)
@@ -128,7 +130,7 @@ static void waits(const Actor *actor, GArray *found)
         const Output *output = &custom->outputs[i];
         const Plan *plan = tree_first(output->destination.refused);
         if (plan || (plan = tree_first(output->destination.waiting))) {
-            waits_add(found, actor->id, output->receiver.ids[0], plan->time);
+            waits_add(found, actor->id, actor->group->to.ids[i], plan->time);
             last = MAX(last, plan->time);
         }
     }
@@ -163,26 +165,13 @@ static bool wire(Wiring *wiring, Group *group)
         return wiring_refuse(
             wiring, group, settings->script ? "script" : NULL,
             "a custom actor needs either `script: FILE.lua` or `library: FILE.so`");
-    if (group->to.count > UINT16_MAX)
-        return wiring_refuse(wiring, group, "to", "a custom actor has %d outputs at most",
-                             UINT16_MAX);
-    return true;
-}
-
-static bool is_listed(Wiring *wiring, const Group *group, ActorId sender)
-{
-    const ActorList *inputs = &((const CustomSettings *)group->settings)->inputs;
-    for (uint32_t i = 0; i < inputs->count; i++)
-        if (inputs->ids[i] == sender)
-            return true;
-    return wiring_refuse(wiring, group, "inputs", "%s sends parts here: add it to `inputs`",
-                         wiring_model(wiring)->actors[sender].name);
+    return ports_suffice(wiring, group, "to", &group->to);
 }
 
 static bool verify(Wiring *wiring, const Group *group)
 {
     const CustomSettings *settings = group->settings;
-    return settings->inputs.count == 0 || wiring_each_sender(wiring, group, is_listed);
+    return settings->inputs.list.count == 0 || inputs_verify(wiring, group);
 }
 
 static const Key keys[] = {
@@ -200,7 +189,7 @@ static const Key keys[] = {
      .help = "Constants, or lists of them, for the actions to read."},
     {.name = "inputs",
      .kind = KEY_ACTORS,
-     .offset = offsetof(CustomSettings, inputs),
+     .offset = offsetof(CustomSettings, inputs.list),
      .help = "The sender at each input port. Without it, all parts come through input 1."},
     {0},
 };

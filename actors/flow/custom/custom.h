@@ -3,17 +3,18 @@
 #ifndef TAKT_CUSTOM_H
 #define TAKT_CUSTOM_H
 
-#include "kernel/outlet.h"
+#include "flow/fan.h"
+#include "flow/inputs.h"
 #include "takt/actor.h"
 
 typedef struct Custom Custom;
 typedef struct Plan Plan;
 
 typedef struct {
+    Inputs inputs; /* first */
     const char *library;
     const Script *script;
     Parameters parameters;
-    ActorList inputs;
 } CustomSettings;
 
 /* Where forwards go. Those that are due wait here, in the order in which they will be served. */
@@ -21,6 +22,7 @@ typedef struct {
     TaktPlace place;
     GTree *waiting;
     GTree *refused; /* tried, and not worth another try until something changes */
+    GTree *parked;  /* their part is on offer at an output */
     bool needs_serving;
 } Destination;
 
@@ -36,7 +38,6 @@ typedef struct {
 
 typedef struct {
     Destination destination; /* first */
-    ActorList receiver;
     Outlet outlet;
     Plan *offered;
 } Output;
@@ -64,7 +65,7 @@ struct Plan {
     Storage *storage;
     Destination *destination; /* of a forward or a generate */
     char *tag;
-    GTree *tree; /* the agenda or one of the destination's; NULL while its part is on offer */
+    GTree *tree; /* the agenda or one of the destination's; NULL until an offer is answered */
     GList link;  /* in Held.plans */
     bool reported_blocked;
 };
@@ -123,6 +124,7 @@ struct Custom {
 
     GPtrArray *storages;
     Output *outputs;
+    GHashTable *ports; /* see fan.h */
     int input_count, output_count;
     int *input_storages;
     GHashTable *callers;       /* see ports.c */
@@ -139,9 +141,10 @@ struct Custom {
 
     /* Against loops that never end. */
     Time instant;
-    int64_t allowance;    /* events without a delay that this instant can still have */
-    int64_t events_alone; /* since a part last came in */
-    uint16_t moves;       /* of the last part that came in this instant */
+    int64_t allowance;      /* events without a delay that this instant can still have */
+    int64_t events_alone;   /* since a part last came in */
+    uint32_t signals_heard; /* in this instant, since a part last came in */
+    uint16_t moves;         /* of the last part that came in this instant */
 };
 
 static inline Custom *custom_of(TaktActor *user)
@@ -175,6 +178,7 @@ void plan_end(Custom *custom, Plan *plan);
 /* Call it first for each event of the kernel. */
 void agenda_note_time(Custom *custom);
 void agenda_note_arrival(Custom *custom, const Part *part);
+void agenda_note_signal(Custom *custom);
 void agenda_note_answer(Custom *custom, bool accepted);
 /* Does all that is due, and sets the timer. */
 void agenda_run(Custom *custom);

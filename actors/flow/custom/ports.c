@@ -27,7 +27,7 @@ void ports_start(Custom *custom)
 {
     custom->callers = g_hash_table_new_full(caller_hash, caller_equal, g_free, NULL);
     custom->turned_away = g_ptr_array_new();
-    custom->input_count = (int)MAX(custom->settings->inputs.count, 1);
+    custom->input_count = (int)MAX(custom->settings->inputs.list.count, 1);
     custom->input_storages = g_new(int, custom->input_count);
     for (int i = 0; i < custom->input_count; i++)
         custom->input_storages[i] = 1;
@@ -35,13 +35,16 @@ void ports_start(Custom *custom)
     /* With no `to`, the one output finishes parts. */
     const ActorList *to = &custom->actor.group->to;
     custom->output_count = (int)MAX(to->count, 1);
+    custom->ports = g_hash_table_new(NULL, NULL);
     custom->outputs = g_new0(Output, custom->output_count);
     for (int i = 0; i < custom->output_count; i++) {
         Output *output = &custom->outputs[i];
         destination_start(&output->destination, (TaktPlace){TAKT_OUTPUT, i + 1});
         if (to->count > 0)
-            output->receiver = (ActorList){1, &to->ids[i], to->control ? &to->control[i] : NULL};
-        outlet_start(&output->outlet, &custom->actor, &output->receiver, (uint16_t)i);
+            port_start(custom->ports, &output->outlet, &custom->actor, to, (uint32_t)i,
+                       (uint32_t)i);
+        else
+            outlet_start(&output->outlet, &custom->actor, to, 0);
     }
 }
 
@@ -52,6 +55,7 @@ void ports_stop(Custom *custom)
         outlet_stop(&custom->outputs[i].outlet);
     }
     g_free(custom->outputs);
+    g_hash_table_unref(custom->ports);
     g_free(custom->input_storages);
     g_ptr_array_unref(custom->turned_away);
     g_hash_table_unref(custom->callers);
@@ -65,10 +69,9 @@ static Caller *find_caller(Custom *custom, const Event *event)
         return caller;
     caller = g_memdup2(&wanted, sizeof wanted);
     caller->number = g_hash_table_size(custom->callers);
-    const ActorList *inputs = &custom->settings->inputs;
-    for (uint32_t i = inputs->count; i > 0; i--)
-        if (inputs->ids[i - 1] == event->from->id)
-            caller->input = (int)i;
+    const Inputs *inputs = &custom->settings->inputs;
+    if (inputs->list.count > 0)
+        caller->input += (int)inputs_find(inputs, actor_model(&custom->actor), event->from->id);
     g_hash_table_add(custom->callers, caller);
     return caller;
 }
@@ -149,7 +152,11 @@ void input_handle(Custom *custom, const Event *event)
     caller->since = event->time;
     const bool is_first =
         ranking_count(&storage->callers) == 0 && !tree_first(storage->destination.waiting);
-    if (had_place || (is_first && storage_has_room(storage))) {
+    /* One whose part was turned away keeps its turn for its other parts, even against a place that
+     * is kept. Else two such senders could take the turn from each other without end. */
+    const bool has_turn = had_place || caller->turned_away;
+    if (has_turn ? g_tree_nnodes(storage->parts) < storage->capacity
+                 : is_first && storage_has_room(storage)) {
         consider(custom, caller, event->payload.part);
     } else {
         sender_refuse(&custom->actor, caller->sender, event->payload.part, 0);
@@ -179,9 +186,15 @@ static void note_refusal(Custom *custom, Output *output, Plan *forward)
     held->part = part;
     held->on_offer = false;
     plan_move(forward, output->destination.refused);
-    for (GList *link = held->plans.head; link; link = link->next)
-        if (!((Plan *)link->data)->tree)
-            plan_move(link->data, custom->agenda);
+    for (GList *link = held->plans.head; link; link = link->next) {
+        Plan *plan = link->data;
+        if (!plan->tree) {
+            plan_move(plan, custom->agenda);
+        } else if (plan->destination && plan->tree == plan->destination->parked) {
+            plan_move(plan, plan->destination->waiting);
+            destination_serve_soon(custom, plan->destination);
+        }
+    }
 }
 
 static void take_news(Custom *custom, Output *output, OutletNews news)
@@ -201,15 +214,19 @@ void output_serve(Custom *custom, Output *output)
     if (output->offered)
         return;
     Actor *actor = &custom->actor;
-    const uint32_t end = output->receiver.count;
+    const uint32_t end = output->outlet.count;
     Plan *forward = destination_next(&output->destination);
+    /* An invitation stays open for a part that may come back. Else a part with two ways to one
+     * receiver could be on the wrong one each time that it is invited. */
+    if (!forward && tree_first(output->destination.parked))
+        return;
     if (!forward) {
         outlet_pass(&output->outlet, actor);
         if (!tree_first(output->destination.refused))
             outlet_give_notice(&output->outlet, actor);
         return;
     }
-    if (end > 0 && !outlet_may_have_room(&output->outlet, 0, end))
+    if (!outlet_may_have_room(&output->outlet, 0, end))
         return;
 
     /* The part travels with the offer, and actions must still be able to read it. */
@@ -232,22 +249,12 @@ void output_serve(Custom *custom, Output *output)
     take_news(custom, output, news);
 }
 
-static void serve_answer(Custom *custom, Output *output, const Event *event)
-{
-    if (event->kind == EVENT_INVITE || event->kind == EVENT_ROOM)
-        destination_try_again(custom, &output->destination);
-    if (event->kind == EVENT_ACCEPT || event->kind == EVENT_REFUSE)
-        agenda_note_answer(custom, event->kind == EVENT_ACCEPT);
-    take_news(custom, output, outlet_handle(&output->outlet, &custom->actor, event));
-}
-
 void output_handle(Custom *custom, const Event *event)
 {
-    if (event->kind != EVENT_ROOM) {
-        serve_answer(custom, &custom->outputs[event->port], event);
-        return;
-    }
-    for (int i = 0; i < custom->output_count; i++)
-        if (outlet_owns(&custom->outputs[i].outlet, event))
-            serve_answer(custom, &custom->outputs[i], event);
+    Output *output = &custom->outputs[port_of(custom->ports, event)];
+    if (event->kind == EVENT_INVITE || event->kind == EVENT_ROOM)
+        destination_try_again(custom, &output->destination);
+    else
+        agenda_note_answer(custom, event->kind == EVENT_ACCEPT);
+    take_news(custom, output, outlet_handle(&output->outlet, &custom->actor, event));
 }
