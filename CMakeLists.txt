@@ -25,6 +25,8 @@ file(GLOB_RECURSE actor_sources CONFIGURE_DEPENDS actors/*.c)
 add_library(takt_actors STATIC ${actor_sources})
 target_include_directories(takt_actors PUBLIC actors actors/include)
 target_link_libraries(takt_actors PUBLIC PkgConfig::ACTOR_LIBS m ${CMAKE_DL_LIBS})
+# Neighbouring stores that are packed into one vector stall the loads of the next event.
+target_compile_options(takt_actors PRIVATE -fno-tree-vectorize)
 takt_embed_folder(takt_actors actors)
 
 file(GLOB proto_sources CONFIGURE_DEPENDS proto/*.c)
