@@ -43,7 +43,7 @@ static bool choose_devices(const Equipment *equipment, const Wishes *wishes, GPt
     }
     if (chosen->len > 0 && chosen->len >= wishes->only->len)
         return true;
-    g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "%s with modbus or mqtt under `equipment:`",
+    g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "%s with modbus or mqtt under 'equipment:'",
                 wishes->only->len ? "each --only must name a machine" : "the model has no machine");
     return false;
 }
@@ -111,7 +111,7 @@ int command_emulate(int argc, char **argv, GError **error)
     Wishes wishes = {only, .habits = {.cycle = -1, .slower = 1, .repair = TIME_SECOND}};
     ModelRequest request = {0};
     const Option options[] = {
-        {"equipment", "FILE", "read `equipment:` from this file too", option_text,
+        {"equipment", "FILE", "take 'equipment:' from this file", option_text,
          &request.equipment_path},
         {"set", "PATH=VALUE", "change one value of the file", option_texts, &overrides},
         {"only", "NAME", "play just this machine; may be repeated", option_texts, &only},
@@ -127,10 +127,11 @@ int command_emulate(int argc, char **argv, GError **error)
         {"quiet", NULL, "do not print what the machines do", option_flag, &wishes.habits.quiet},
         {0},
     };
-    const Usage usage = {"MODEL [-- COMMAND...]",
-                         "Plays the machines that have modbus or mqtt under `equipment:`, until "
-                         "Ctrl-C,\nor while COMMAND runs.",
-                         1, 1, options};
+    const Usage usage = {
+        "MODEL",
+        "Plays the machines that have modbus or mqtt under 'equipment:', until Ctrl-C.\n"
+        "With '-- COMMAND...' at the end, it runs that command and ends with it.",
+        1, 1, options};
     int own = 0;
     while (own < argc && strcmp(argv[own], "--") != 0)
         own++;

@@ -36,7 +36,7 @@ static const char *find_conflict(const Scenario *scenario, const PacingOptions *
         return "--replay runs offline and at full speed; leave out --live, --record and --realtime";
     if (!scenario->equipment && (options->live || options->record || options->replay))
         return "the model has no equipment, which --live, --record and --replay need; add an "
-               "`equipment:` section, or --equipment FILE";
+               "'equipment:' section, or --equipment FILE";
     return NULL;
 }
 

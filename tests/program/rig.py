@@ -387,7 +387,9 @@ class OpcuaDevice(Part):
         self.command = [OPCUA_PYTHON, "-B", binary.parent / "python/opcua_bridge.py", plc.role]
         self.command += [f"ipc://{path}", f"opc.tcp://127.0.0.1:{self.cable.port}"]
         if secure:
-            files = (str(folder / f"{name}.pem") for name in ("bridge.crt", "bridge.key", "plc.crt"))
+            files = (
+                str(folder / f"{name}.pem") for name in ("bridge.crt", "bridge.key", "plc.crt")
+            )
             self.command += ["--security", ",".join(["Basic256Sha256,SignAndEncrypt", *files])]
             self.command += ["--application-uri", "urn:takt:bridge", "--user", "cell"]
         self.bridge = subprocess.Popen(self.command)

@@ -340,7 +340,9 @@ def guarded(bench):
     """A broker that demands TLS, a certificate and a password."""
     folder = bench.folder
     rig.make_certificates(folder, "broker", "other", "cell")
-    subprocess.run(["mosquitto_passwd", "-c", "-b", folder / "users", "cell", "s3 cret"], check=True)
+    subprocess.run(
+        ["mosquitto_passwd", "-c", "-b", folder / "users", "cell", "s3 cret"], check=True
+    )
     files = {"certfile": "broker.crt", "keyfile": "broker.key", "password_file": "users"}
     lines = [f"{key} {folder / name}" for key, name in files.items()]
     broker = bench.broker(*lines, f"cafile {folder / 'cell.crt'}", "require_certificate true")
