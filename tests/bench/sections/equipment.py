@@ -36,7 +36,7 @@ def cell(address: str) -> Json:
 def dealer(address: str) -> Any:
     socket = zmq.Context.instance().socket(zmq.DEALER)
     socket.setsockopt(zmq.LINGER, 0)
-    socket.setsockopt(zmq.RCVTIMEO, 10_000)
+    socket.setsockopt(zmq.RCVTIMEO, 30_000)
     socket.connect(address)
     return socket
 
@@ -91,6 +91,8 @@ def done_to_start(bench: Bench, address: str, processes: str, count: int) -> lis
         try:
             with dealer(address) as socket:
                 return play_machine(socket, protocol, count)
+        except zmq.Again as error:
+            raise RuntimeError(f"{' '.join(command)} did not keep up with the clock") from error
         finally:
             takt.terminate()
 
