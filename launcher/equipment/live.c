@@ -21,8 +21,9 @@ typedef struct {
     uint64_t seed;
     Timeline timeline;
 
-    double factor; /* 0 if the wall clock has no say */
-    Time origin;   /* the wall time of time 0; 0 until every device has been greeted */
+    double factor;      /* 0 if the wall clock has no say */
+    Time origin;        /* the wall time of time 0; 0 until every device has been greeted */
+    Time goes_on_until; /* as far as the session has said */
     Spread lateness;
 
     GPtrArray *devices;
@@ -101,14 +102,23 @@ static bool take_start(Live *live, const Command *start)
     return false;
 }
 
+static void take_command(Live *live, const Command *command)
+{
+    if (command->kind == COMMAND_START && !take_start(live, command))
+        return;
+    Device *device = live->devices->pdata[ledger_place(live->timeline.ledger, command->actor)];
+    device_command(device, command, live->factor);
+    /* A cluster may need several more round trips to finish the instant. */
+    if (command->kind == COMMAND_START && command->stamp.time < live->goes_on_until &&
+        !device_handshake(device)->settings->virtual_time)
+        device_speak(device, g_get_monotonic_time());
+}
+
 static void take_commands(Pacer *pacer, const Command *commands, size_t count)
 {
     Live *live = (Live *)pacer;
-    for (const Command *command = commands; command < commands + count && !live->error; command++)
-        if (command->kind != COMMAND_START || take_start(live, command))
-            device_command(
-                live->devices->pdata[ledger_place(live->timeline.ledger, command->actor)], command,
-                live->factor);
+    for (size_t i = 0; i < count && !live->error; i++)
+        take_command(live, &commands[i]);
 }
 
 /* How far the peers in virtual time let the run go. Any instant may bring them a command, to which
@@ -271,10 +281,11 @@ static Plan plan_step(Live *live, const Engine *engine, Time target, Time now, T
     return (Plan){false, MIN(wall_time_of(live, next), pause_at)};
 }
 
-/* Commands go out at the top of the loop, so none does once the session has decided to stop. */
+/* The commands of the last instant wait for the next call, so none goes out if the run ends. */
 static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, bool hurry, GError **error)
 {
     Live *live = (Live *)pacer;
+    live->goes_on_until = hurry ? 0 : target;
     if (hurry || target <= live->timeline.reached)
         return run_to(live, engine, target, error);
     const Time pause_at = g_get_monotonic_time() + TIMELINE_SLICE;
