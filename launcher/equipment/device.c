@@ -147,11 +147,15 @@ static char *describe_link(const Device *device)
                            trouble ? trouble : "connected, but the beat is not echoed");
 }
 
-void device_close(Device *device)
+void device_dismiss(Device *device)
 {
     Call call;
     if (handshake_farewell(&device->handshake, &call))
         device->link->table->send(device->link, &call);
+}
+
+void device_close(Device *device)
+{
     device->link->table->close(device->link);
     if (!device->settings->virtual_time && (device->handshake.working || device->handshake.told) &&
         device->start.part_number) {

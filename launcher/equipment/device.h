@@ -10,7 +10,9 @@ typedef struct Device Device;
 /* Begins to connect. */
 Device *device_open(const Model *model, const DeviceSettings *settings,
                     const PacingOptions *options, GError **error);
-/* Withdraws a command that was not taken, and says so if a machine is left with a part. */
+/* Withdraws a command that was not taken. Only device_close may follow. */
+void device_dismiss(Device *device);
+/* Says so if a machine is left with a part. */
 void device_close(Device *device);
 
 /* Only queues it. `factor` is simulated seconds in a second of wall time. */

@@ -315,6 +315,9 @@ static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, bool hu
 static bool finish(Pacer *pacer, GError **error)
 {
     Live *live = (Live *)pacer;
+    /* All of them first, because closing a dead link takes a while. */
+    for (guint i = 0; i < live->devices->len; i++)
+        device_dismiss(live->devices->pdata[i]);
     g_ptr_array_set_size(live->devices, 0);
     if (!live->recorder)
         return true;
