@@ -16,6 +16,7 @@ static const Subcommand subcommands[] = {
     {"check", "look for mistakes in a model", command_check},
     {"sweep", "run every combination of some values, and rank them", command_sweep},
     {"stress", "generate a plant of any size, run it and check it", command_stress},
+    {"graph", "write the model as Graphviz DOT", command_graph},
     {"init", "write a commented model to start from", command_init},
     {"schema", "print the JSON Schema of a model file", command_schema},
     {"emulate", "play a model's real machines over Modbus or MQTT", command_emulate},

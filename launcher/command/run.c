@@ -7,27 +7,33 @@
 #include "report/console.h"
 #include "report/json.h"
 #include "report/orders.h"
+#include "report/page.h"
 #include "report/summary.h"
 #include "report/text.h"
 #include "report/trace.h"
+#include "report/watch.h"
 
 typedef struct {
     Arguments arguments;
     PacingOptions pacing;
-    OutputFile json, trace, orders;
-    bool quiet;
+    OutputFile json, trace, orders, report;
+    bool watched, quiet;
 
     Scenario *scenario;
     StudyOptions study;
     Outputs *outputs;
     TraceWriter *trace_writer;
     OrderWriter *order_writer;
+    Page *page;
+    Watch *watch;
     Progress progress;
     GPtrArray *observers;
 } Run;
 
 static void run_clear(Run *run)
 {
+    g_clear_pointer(&run->watch, watch_free);
+    g_clear_pointer(&run->page, page_free);
     Pacer *pacer = run->study.session.pacer;
     if (pacer)
         pacer->free(pacer);
@@ -50,6 +56,10 @@ static bool parse(Run *run, int argc, char **argv, GError **error)
         {"trace", "FILE|-", "write every event as CSV", option_text, &run->trace.path},
         {"order-results", "FILE|-", "write a row of CSV for each order", option_text,
          &run->orders.path},
+        {"report", "FILE.html", "write a page of figures and charts", option_text,
+         &run->report.path},
+        {"watch", NULL, "show machines, queues and processes as it runs", option_flag,
+         &run->watched},
         {"quiet", NULL, "print no summary and no progress", option_flag, &run->quiet},
         {"realtime", "[FACTOR]", "keep to the wall clock, FACTOR times as fast", option_factor,
          &pacing->realtime},
@@ -106,7 +116,21 @@ static bool open_outputs(Run *run, GError **error)
            outputs_reserve(run->outputs, "--record", run->pacing.record, error) &&
            outputs_open_file(run->outputs, "--json", &run->json, error) &&
            outputs_open_file(run->outputs, "--trace", &run->trace, error) &&
-           outputs_open_file(run->outputs, "--order-results", &run->orders, error);
+           outputs_open_file(run->outputs, "--order-results", &run->orders, error) &&
+           outputs_open_file(run->outputs, "--report", &run->report, error);
+}
+
+static void add_progress(Run *run)
+{
+    if (run->quiet || (run->trace.stream && outputs_use_stdout(run->outputs)))
+        return;
+    progress_init(&run->progress, run->scenario->model->run.until, "replications");
+    run->study.progress = progress_count;
+    run->study.context = &run->progress;
+    /* An observer makes the first replication run before the others, so this one must not be the
+     * only one. */
+    if (!run->watched && (!is_replicated(run) || run->observers->len > 0))
+        g_ptr_array_add(run->observers, &run->progress.observer);
 }
 
 static bool add_observers(Run *run, GError **error)
@@ -123,17 +147,17 @@ static bool add_observers(Run *run, GError **error)
             return refuse(error, "--order-results needs a source with 'orders: FILE'");
         g_ptr_array_add(run->observers, order_writer_observer(run->order_writer));
     }
+    if (run->report.stream) {
+        run->page = page_new(run->scenario);
+        g_ptr_array_add(run->observers, page_observer(run->page));
+    }
+    if (run->watched) {
+        run->watch = watch_new(run->scenario, run->study.session.pacer);
+        g_ptr_array_add(run->observers, watch_observer(run->watch));
+    }
     if (is_replicated(run) && (run->trace.stream || run->orders.stream))
         console_notice("--trace and --order-results describe the first replication");
-
-    progress_init(&run->progress, model->run.until, "replications");
-    const bool shares_terminal = run->trace.stream && outputs_use_stdout(run->outputs);
-    if (!run->quiet && !shares_terminal) {
-        run->study.progress = progress_count;
-        run->study.context = &run->progress;
-        if (!is_replicated(run) || run->observers->len > 0)
-            g_ptr_array_add(run->observers, &run->progress.observer);
-    }
+    add_progress(run);
     g_ptr_array_add(run->observers, NULL);
     run->study.session.observers = (Observer *const *)run->observers->pdata;
     return true;
@@ -185,6 +209,8 @@ static int deliver(Run *run, const Results *results, GError **error)
 {
     if (run->json.stream)
         results_write_json(results, run->json.stream);
+    if (run->page)
+        page_write(run->page, results, run->report.stream);
     const bool published = outputs_publish(run->outputs, NULL, error);
     if (!run->quiet && !outputs_use_stdout(run->outputs))
         print_summary(run, results);

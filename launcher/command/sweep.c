@@ -6,6 +6,7 @@
 #include "error.h"
 #include "report/console.h"
 #include "report/outputs.h"
+#include "report/page.h"
 #include "report/sweep.h"
 #include "study/journal.h"
 
@@ -16,7 +17,7 @@ typedef struct {
     Arguments arguments;
     GPtrArray *varied, *asked; /* --vary, --figure */
     const char *rank;
-    OutputFile csv, json;
+    OutputFile csv, json, report;
     bool fresh, quiet;
 
     Grid *grid;
@@ -41,12 +42,13 @@ static bool parse(SweepCommand *command, int argc, char **argv, GError **error)
     const Option options[] = {
         {"vary", "PATH=VALUES", "2..8, 1min..5min:30s or fifo,spt; may be repeated", option_texts,
          &command->varied},
-        {"rank", "PATH", "the figure to rank by; min:PATH or max:PATH says what is best", option_text,
-         &command->rank},
+        {"rank", "PATH", "the figure to rank by; min:PATH or max:PATH says what is best",
+         option_text, &command->rank},
         {"figure", "PATH", "a further figure to show; may be repeated", option_texts,
          &command->asked},
         {"csv", "FILE|-", "write a row of CSV for each point", option_text, &command->csv.path},
         {"json", "FILE|-", "write the results as JSON", option_text, &command->json.path},
+        {"report", "FILE.html", "write a page with the curves", option_text, &command->report.path},
         {"fresh", NULL, "forget the points of an interrupted sweep", option_flag, &command->fresh},
         {"quiet", NULL, "print no table and no progress", option_flag, &command->quiet},
         {0},
@@ -102,19 +104,23 @@ static bool open_outputs(SweepCommand *command, GError **error)
 {
     command->outputs = outputs_new(command->arguments.request.files);
     return outputs_open_file(command->outputs, "--csv", &command->csv, error) &&
-           outputs_open_file(command->outputs, "--json", &command->json, error);
+           outputs_open_file(command->outputs, "--json", &command->json, error) &&
+           outputs_open_file(command->outputs, "--report", &command->report, error);
 }
 
 static bool write_files(SweepCommand *command, GError **error)
 {
     if (command->csv.stream)
         sweep_write_csv(command->sweep, command->csv.stream);
+    const bool needs_tree = command->json.stream || command->report.stream;
+    json_t *tree = needs_tree ? sweep_to_json(command->sweep) : NULL;
     if (command->json.stream) {
-        json_t *tree = sweep_to_json(command->sweep);
         json_dumpf(tree, command->json.stream, JSON_INDENT(1));
         (void)fputc('\n', command->json.stream);
-        json_decref(tree);
     }
+    if (command->report.stream)
+        page_write_sweep(tree, &command->arguments.request, command->report.stream);
+    json_decref(tree);
     return outputs_publish(command->outputs, NULL, error);
 }
 
@@ -151,7 +157,7 @@ static void report_trouble(const Sweep *sweep, GError **error)
 static int deliver(SweepCommand *command, Journal *journal, GError **error)
 {
     const Sweep *sweep = command->sweep;
-    const bool has_file = command->csv.stream || command->json.stream;
+    const bool has_file = command->csv.stream || command->json.stream || command->report.stream;
     if (sweep->done < command->grid->point_count) {
         print_table(command, true);
         console_notice(journal_is_whole(journal)

@@ -98,32 +98,39 @@ static json_t *point_to_json(const Sweep *sweep, uint32_t index, const GArray *f
         json_object_set_new(means, sweep->figures[figure], number_or_null(estimate.mean));
         json_object_set_new(widths, sweep->figures[figure], number_or_null(estimate.half_width));
     }
-    return json_pack("{so ss sI sb so so so s{so so} so*}", "values", values, "end", end_of(point),
-                     "replications", (json_int_t)point->replications, "overloaded",
-                     point_is_overloaded(point), "rank",
-                     point->rank ? json_integer(point->rank) : json_null(), "mean", means,
-                     "half_width", widths, "difference", "mean",
-                     number_or_null(point->difference.mean), "half_width",
-                     number_or_null(point->difference.half_width), "error",
-                     point->error ? json_text(point->error->message) : NULL);
+    return json_pack(
+        "{so ss sI sb so so so s{so so} so*}", "values", values, "end", end_of(point),
+        "replications", (json_int_t)point->replications, "overloaded", point_is_overloaded(point),
+        "rank", point->rank ? json_integer(point->rank) : json_null(), "mean", means, "half_width",
+        widths, "difference", "mean", number_or_null(point->difference.mean), "half_width",
+        number_or_null(point->difference.half_width), "error",
+        point->error ? json_text(point->error->message) : NULL);
 }
 
 json_t *sweep_to_json(const Sweep *sweep)
 {
+    static const char *const measure_names[] = {[MEASURE_COUNT] = "count",
+                                                [MEASURE_SHARE] = "share",
+                                                [MEASURE_SECONDS] = "seconds",
+                                                [MEASURE_RATE] = "rate"};
     g_autoptr(GArray) figures = figures_in_use(sweep);
     json_t *axes = json_array();
     for (uint32_t axis = 0; axis < sweep->grid->axis_count; axis++)
         json_array_append_new(axes, json_text(sweep->grid->axes[axis].path));
     json_t *paths = json_array();
-    for (guint i = 0; i < figures->len; i++)
-        json_array_append_new(paths,
-                              json_text(sweep->figures[g_array_index(figures, uint32_t, i)]));
+    json_t *measures = json_object();
+    for (guint i = 0; i < figures->len; i++) {
+        const uint32_t figure = g_array_index(figures, uint32_t, i);
+        json_array_append_new(paths, json_text(sweep->figures[figure]));
+        json_object_set_new(measures, sweep->figures[figure],
+                            json_string(measure_names[sweep->measures[figure]]));
+    }
     json_t *points = json_array();
     for (uint32_t index = 0; index < sweep->done; index++)
         json_array_append_new(points, point_to_json(sweep, index, figures));
     json_t *run = effort_to_json(&sweep->effort, sweep->scenario->seed);
     json_object_set_new(run, "simulation_seconds", json_real(sweep->simulation_seconds));
-    return json_pack("{so so s{so ss} so so}", "vary", axes, "figures", paths, "rank", "figure",
-                     json_text(sweep->figures[0]), "best", sweep->most_is_best ? "max" : "min",
-                     "points", points, "run", run);
+    return json_pack("{so so so s{so ss} so so}", "vary", axes, "figures", paths, "measures",
+                     measures, "rank", "figure", json_text(sweep->figures[0]), "best",
+                     sweep->most_is_best ? "max" : "min", "points", points, "run", run);
 }

@@ -33,7 +33,8 @@ static double unit_seconds(const char *unit)
     return cause ? NAN : time_seconds(time);
 }
 
-/* Takes the smallest unit that is named. A bare number has the unit of the others, if they agree. */
+/* Takes the smallest unit that is named. A bare number has the unit of the others, if they agree.
+ */
 static bool read_range(const GMatchInfo *match, Range *range)
 {
     double sizes[BOUNDS] = {0};
@@ -144,8 +145,9 @@ static bool add_axis(Grid *grid, const char *text, GError **error)
     const uint64_t points = (uint64_t)grid->point_count * axis->values->len;
     grid->point_count = (uint32_t)points;
     return points <= GRID_POINT_LIMIT ||
-           refuse(error, text, "that makes %" G_GUINT64_FORMAT " points, and a sweep has at most %d",
-                  points, GRID_POINT_LIMIT);
+           refuse(error, text,
+                  "that makes %" G_GUINT64_FORMAT " points, and a sweep has at most %d", points,
+                  GRID_POINT_LIMIT);
 }
 
 Grid *grid_parse(const GPtrArray *texts, GError **error)

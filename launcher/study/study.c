@@ -200,7 +200,9 @@ static Results *replicate(Study *study, GError **error)
         return NULL;
     effort_add(&results->effort, &study->effort);
     results->seed = study->scenario->seed;
-    results->warmup = study->options->session.warmup;
+    const Time warmup = study->options->session.warmup;
+    const bool warmed = results->end != END_INTERRUPTED || results->time >= time_seconds(warmup);
+    results->warmup = warmed ? warmup : -1;
     if (study->cut_short)
         results->end = END_INTERRUPTED;
     return results;

@@ -101,12 +101,23 @@ static double score(const Sweep *sweep, uint32_t index)
     return sweep->most_is_best ? -point->estimates[0].mean : point->estimates[0].mean;
 }
 
+/* The times of an overloaded point would be worse in any longer run, however good they look. */
+static bool flatters(const Sweep *sweep, uint32_t index)
+{
+    return sweep->measures[0] == MEASURE_SECONDS && !sweep->most_is_best &&
+           point_is_overloaded(&sweep->points[index]);
+}
+
 static int by_score(const void *a, const void *b, void *sweep)
 {
-    const double first = score(sweep, *(const uint32_t *)a);
-    const double second = score(sweep, *(const uint32_t *)b);
+    const uint32_t one = *(const uint32_t *)a;
+    const uint32_t other = *(const uint32_t *)b;
+    const double first = score(sweep, one);
+    const double second = score(sweep, other);
     if (isnan(first) != isnan(second))
         return isnan(first) ? 1 : -1;
+    if (flatters(sweep, one) != flatters(sweep, other))
+        return flatters(sweep, one) ? 1 : -1;
     return (first > second) - (first < second);
 }
 

@@ -30,7 +30,7 @@ static inline bool point_is_overloaded(const Point *point)
 typedef struct {
     const Grid *grid;
     ModelRequest request; /* without the values of a point */
-    Scenario *scenario; /* of the first point */
+    Scenario *scenario;   /* of the first point */
     uint32_t figure_count;
     GStrv figures; /* paths; the first ranks the points, and `precision` is for it */
     Measure *measures;
@@ -43,8 +43,8 @@ typedef struct {
     double simulation_seconds; /* the sum over the runs */
 } Sweep;
 
-/* Loads every point, so that a mistake in any shows before the first is run. Equipment is simulated.
- * `figures` ends with NULL. The grid and the request must outlive the sweep. */
+/* Loads every point, so that a mistake in any shows before the first is run. Equipment is
+ * simulated. `figures` ends with NULL. The grid and the request must outlive the sweep. */
 Sweep *sweep_new(const ModelRequest *request, const Grid *grid, const char *const *figures,
                  Best best, GError **error);
 void sweep_free(Sweep *sweep);

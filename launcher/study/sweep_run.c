@@ -23,7 +23,7 @@ typedef struct {
     Pool *pool;
     uint32_t pieces_wanted; /* of each point */
     uint32_t next;          /* the first point with a piece to give */
-    Gathering *gatherings;   /* by point */
+    Gathering *gatherings;  /* by point */
 } Dealer;
 
 static uint32_t divide_up(uint32_t amount, uint32_t by)
@@ -110,11 +110,11 @@ static void conclude(Sweep *sweep, Point *point, const Gathering *gathering)
     for (uint32_t figure = 0; figure < width; figure++) {
         Tally tally = {0};
         for (size_t k = 0; k < point->replications; k++)
-            tally_add(&tally, g_array_index(values, double, k * width + figure));
+            tally_add(&tally, g_array_index(values, double, k *width + figure));
         point->estimates[figure] = tally_estimate(&tally);
     }
     for (size_t k = 0; k < point->replications; k++)
-        point->samples[k] = g_array_index(values, double, k * width);
+        point->samples[k] = g_array_index(values, double, k *width);
     point->done = point->end != END_INTERRUPTED;
 }
 
@@ -163,7 +163,8 @@ bool sweep_run(Sweep *sweep, const StudyOptions *options, Journal *journal, GErr
     const uint32_t total = sweep->grid->point_count;
     PoolNeeds needs = {.run_bytes = sweep->largest_run};
     for (uint32_t i = 0; i < total; i++)
-        needs.runs += sweep->points[i].done ? 0 : study_least(options, sweep->points[i].replications);
+        needs.runs +=
+            sweep->points[i].done ? 0 : study_least(options, sweep->points[i].replications);
     Dealer dealer = {sweep, options, journal, .gatherings = g_new0(Gathering, total)};
     bool good = true;
     if (sweep->done < total) {

@@ -25,11 +25,12 @@ def on_terminal(command, folder, **options):
     seen = bytearray()
 
     def wait_for(text):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 30
         while text.encode() not in seen:
             assert time.monotonic() < deadline, f"{text!r} never came, only {seen!r}"
             if select.select([near], [], [], 0.1)[0]:
                 seen.extend(os.read(near, 4096))
+        del seen[: seen.index(text.encode()) + len(text)]
 
     try:
         yield process, wait_for
@@ -41,7 +42,7 @@ def on_terminal(command, folder, **options):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 30
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)

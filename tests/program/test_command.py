@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import signal
+from pathlib import Path
 
 import pytest
 from running import children_of, on_terminal
@@ -53,7 +54,7 @@ def test_a_mistake_is_named(takt, write, tmp_path, arguments, message):
     write("model.yaml", ENDLESS)
     done = takt(*arguments.split(), status=2)
     assert message in done.stderr
-    assert (done.stdout, os.listdir(tmp_path)) == ("", ["model.yaml"])
+    assert (done.stdout, [path.name for path in tmp_path.iterdir()]) == ("", ["model.yaml"])
 
 
 def test_options_override_the_model(run):
@@ -96,7 +97,7 @@ def test_ctrl_c_gives_partial_results(binary, write, tmp_path, options):
     parts = results["parts"]
     assert (results["end"], results["partial"]) == ("interrupted", True)
     assert parts["created"] == parts["finished"] + parts["dropped"] + parts["in_system"] > 0
-    assert not [pid for pid in workers if os.path.exists(f"/proc/{pid}")]
+    assert not [pid for pid in workers if Path(f"/proc/{pid}").exists()]
 
 
 @pytest.mark.parametrize("options", [[], ["--replications", 4]])

@@ -1,10 +1,10 @@
 """Files appear whole or not at all, and never in the place of an input."""
 
 import json
-import os
 import resource
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 from running import on_terminal
@@ -64,7 +64,7 @@ def test_a_full_disk_is_an_error(takt, options):
 
 
 def test_a_full_standard_output_is_an_error(binary, tmp_path):
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         done = subprocess.run([binary, "run", "model.yaml"], cwd=tmp_path, stdout=full, check=False)
     assert done.returncode == 1
 
@@ -100,7 +100,7 @@ def test_a_link_stays_a_link_and_a_file_keeps_its_rights(takt, write, tmp_path):
     assert (tmp_path / "link").is_symlink()
     assert json.loads(target.read_text())["time"] == 1000
     assert stat.S_IMODE(target.stat().st_mode) == 0o600
-    assert sorted(os.listdir(target.parent)) == ["out.json", "trace.csv"]
+    assert sorted(contents(target.parent)) == ["out.json", "trace.csv"]
 
 
 def test_pipes_and_redirections(binary, tmp_path):

@@ -5,7 +5,6 @@ import math
 import re
 
 import pytest
-from pytest import approx
 
 # Parts come at 0, 2, ..., 10 and end at 5, 7, 10, 12, 15 and 17.
 CELL = """
@@ -55,7 +54,7 @@ def test_a_run_lasts_until_its_end(everywhere):
 def test_the_warmup_includes_its_instant(everywhere):
     parts = everywhere(CELL, "--warmup", 10).json["parts"]
     assert (parts["finished"], parts["throughput"]) == (6, 3 / 7)
-    assert parts["flow_time"]["mean"] == approx((6 + 7 + 7) / 3)
+    assert parts["flow_time"]["mean"] == pytest.approx((6 + 7 + 7) / 3)
 
 
 def test_a_run_that_drains_within_its_warmup(everywhere):
@@ -72,7 +71,7 @@ def test_percentiles_agree_with_the_trace(run):
     times = sorted(time - created[part] for time, part in done.events("finish"))
     for percent in (50, 90, 95, 99):
         exact = times[math.ceil(len(times) * percent / 100) - 1]
-        assert done.json["parts"]["flow_time"][f"p{percent}"] == approx(exact, rel=1 / 128)
+        assert done.json["parts"]["flow_time"][f"p{percent}"] == pytest.approx(exact, rel=1 / 128)
 
 
 def test_the_trace_has_exact_times(run):
@@ -125,10 +124,12 @@ def test_the_bottleneck_counts_only_time_on_shift(run):
           a:     {type: source, interval: 10, to: saw}
           saw:   {type: machine, process_time: 6, to: store}
           store: {type: queue, to: oven}
-          oven:  {type: machine, process_time: 4.5, shifts: {period: 100, working: [[50, 100]]}}
+          oven:  {type: machine, process_time: 4.5,
+                  shifts: {period: 100, working: [[50, 100]]}}
     """
     bottleneck = run(model).json["bottleneck"]
-    assert (bottleneck["actor"], bottleneck["utilisation"]) == ("oven", approx(0.9, abs=0.02))
+    assert bottleneck["actor"] == "oven"
+    assert bottleneck["utilisation"] == pytest.approx(0.9, abs=0.02)
 
 
 def test_the_summary_says_where_parts_are_held_up(run):

@@ -1,5 +1,6 @@
 """Replications, precision, the automatic warm-up, and queues that grow without end."""
 
+import itertools
 import json
 import math
 import os
@@ -7,8 +8,7 @@ import signal
 import statistics
 
 import pytest
-from pytest import approx
-from running import children_of, on_terminal, wait_until
+from running import children_of, on_terminal
 
 # At a load of 0.5 a part waits 1 s in the mean.
 MM1 = """
@@ -31,10 +31,10 @@ def numbers(tree, prefix=""):
 def test_intervals_are_students(run):
     studies = [run(MM1, "--replications", count, trace=False).json for count in range(1, 6)]
     sums = [0] + [n * study["actors"]["det"]["mean_stay"] for n, study in enumerate(studies, 1)]
-    waits = [after - before for before, after in zip(sums, sums[1:], strict=False)]
+    waits = [after - before for before, after in itertools.pairwise(sums)]
     intervals = studies[-1]["intervals"]
     expected = 2.776445 * statistics.stdev(waits) / math.sqrt(5)
-    assert intervals["actors"]["det"]["mean_stay"] == approx(expected, rel=1e-6)
+    assert intervals["actors"]["det"]["mean_stay"] == pytest.approx(expected, rel=1e-6)
     figures = {key: studies[-1][key] for key in ("time", "parts", "actors")}
     assert list(numbers(intervals)) == list(numbers(figures))
 
@@ -58,7 +58,7 @@ def test_a_label_that_a_replication_lacks_counts_as_no_parts(run):
           m: {type: machine, process_time: 3}
     """
     groups = run(model, trace=False).json["groups"].values()
-    assert sum(group["finished"] for group in groups) == approx(1)
+    assert sum(group["finished"] for group in groups) == pytest.approx(1)
     assert [group["flow_time"]["mean"] for group in groups] == [3, 3, 3]
 
 
@@ -97,7 +97,7 @@ def test_the_automatic_warmup_finds_the_end_of_a_backlog(everywhere):
     options = ["--warmup", "auto", "--until", 10000]
     results = everywhere(model, *options, trace=False, placements=(1, 2)).json
     assert 700 <= results["warmup"] <= 1400
-    assert results["actors"]["det"]["mean_stay"] == approx(1, rel=0.3)
+    assert results["actors"]["det"]["mean_stay"] == pytest.approx(1, rel=0.3)
 
 
 def test_an_overloaded_queue_is_reported(everywhere, run):
@@ -139,32 +139,21 @@ def test_a_fault_names_its_replication(run):
         assert done.json is None
 
 
-def test_ctrl_c_keeps_the_finished_replications(binary, run, write, tmp_path):
-    command = [binary, "run", write("mm1.yaml", MM1), "--replications", 10**8, "--json", "out.json"]
-    with on_terminal(command, tmp_path) as (process, wait_for):
+@pytest.mark.parametrize("processes", [1, 2])
+def test_ctrl_c_keeps_the_finished_replications(binary, run, write, tmp_path, processes):
+    """With workers, one is also lost on the way, which must change nothing."""
+    command = [binary, "run", write("mm1.yaml", MM1), "--replications", 10**6, "--json", "-"]
+    with on_terminal([*command, "--processes", processes], tmp_path) as (process, wait_for):
         wait_for("replications, about")
+        if processes > 1:
+            (keeper,) = children_of(process.pid)
+            os.kill(children_of(keeper)[0], signal.SIGKILL)
+            wait_for("another takes its work")
+            wait_for("replications, about")
+            wait_for("replications, about")
         process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=60) == 130
-    partial = json.loads((tmp_path / "out.json").read_text())
+        partial = json.loads(process.communicate(timeout=60)[0])
+    assert (process.returncode, partial["end"]) == (130, "interrupted")
+    assert partial["run"]["recoveries"] == processes - 1
     whole = run(MM1, "--replications", partial["replications"], trace=False).json
-    assert (partial["end"], partial["parts"]) == ("interrupted", whole["parts"])
-
-
-def test_a_lost_worker_changes_nothing(binary, run, write, tmp_path):
-    options = ["--replications", 30, "--until", 50000]
-    command = [binary, "run", write("mm1.yaml", MM1), *options, "--processes", 2, "--json", "-"]
-    with on_terminal(command, tmp_path) as (process, wait_for):
-        wait_until(lambda: len(workers_of(process)) == 2)
-        process.send_signal(signal.SIGSTOP)
-        os.kill(workers_of(process)[0], signal.SIGKILL)
-        process.send_signal(signal.SIGCONT)
-        wait_for("another takes its work")
-        results = json.loads(process.communicate(timeout=60)[0])
-    undisturbed = run(MM1, *options, trace=False).json
-    assert results.pop("run")["recoveries"] == 1
-    assert results == {key: value for key, value in undisturbed.items() if key != "run"}
-
-
-def workers_of(process):
-    """They are forked by a process that the launcher forks first."""
-    return [worker for child in children_of(process.pid) for worker in children_of(child)]
+    assert (partial["parts"], partial["intervals"]) == (whole["parts"], whole["intervals"])

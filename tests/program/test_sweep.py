@@ -3,11 +3,9 @@
 import csv
 import io
 import json
-import os
 import signal
 
 import pytest
-from pytest import approx
 from running import on_terminal, wait_until
 
 CELL = """
@@ -80,10 +78,14 @@ def test_each_point_is_what_run_gives(sweep, run, cache):
         changes = [f"--set={path}={row[path]}" for path in list(row)[:2]]
         results = run(CELL, *changes, "--replications", 5, trace=False).json
         assert float(row[FLOW]) == results["parts"]["flow_time"]["mean"]
-        assert float(row[f"{FLOW}.half_width"]) == results["intervals"]["parts"]["flow_time"]["mean"]
-        shares = [actor["share"]["busy"] for actor in results["actors"].values() if "share" in actor]
-        assert float(row["actors.mill.share.busy"]) == approx(sum(shares) / len(shares))
-    assert os.listdir(cache) == []
+        assert (
+            float(row[f"{FLOW}.half_width"]) == results["intervals"]["parts"]["flow_time"]["mean"]
+        )
+        shares = [
+            actor["share"]["busy"] for actor in results["actors"].values() if "share" in actor
+        ]
+        assert float(row["actors.mill.share.busy"]) == pytest.approx(sum(shares) / len(shares))
+    assert not list(cache.iterdir())
 
 
 def test_differences_are_paired_on_common_random_numbers(sweep, takt):
@@ -93,8 +95,10 @@ def test_differences_are_paired_on_common_random_numbers(sweep, takt):
     options += ["--vary", "actors.out.time=3,1,2"]
     rows = sweep(*options)
     assert [row["rank"] for row in rows] == ["3", "1", "2"]
-    assert [float(row["difference"]) for row in rows] == approx([2, 0, 1])
-    assert float(rows[0]["difference.half_width"]) < 1e-9 < 0.1 < float(rows[0][f"{FLOW}.half_width"])
+    assert [float(row["difference"]) for row in rows] == pytest.approx([2, 0, 1])
+    assert (
+        float(rows[0]["difference.half_width"]) < 1e-9 < 0.1 < float(rows[0][f"{FLOW}.half_width"])
+    )
     assert [row["rank"] for row in sweep(*options, "--rank", f"max:{FLOW}")] == ["1", "3", "2"]
     assert "ranked by the lowest" in takt("sweep", "cell.yaml", *options).stdout
 
@@ -102,6 +106,14 @@ def test_differences_are_paired_on_common_random_numbers(sweep, takt):
 def test_throughput_ranks_from_the_highest(sweep):
     rows = sweep("--vary", "actors.a.interval=8,4", "--rank", "parts.throughput")
     assert [row["rank"] for row in rows] == ["2", "1"]
+
+
+def test_an_overloaded_point_cannot_win_by_its_few_quick_parts(sweep):
+    # Under lifo the parts that would spoil the mean never finish.
+    options = ["--until", 3000, "--set", "actors.det.rule=lifo", "--set", "actors.mill.count=1"]
+    rows = sweep(*options, "--vary", "actors.a.interval=0.1,6")
+    assert float(rows[0][FLOW]) < float(rows[1][FLOW])
+    assert [(row["overloaded"], row["rank"]) for row in rows] == [("true", "2"), ("false", "1")]
 
 
 @pytest.mark.parametrize("how", ["--replications=7", "--precision=20%", "--warmup=auto"])
@@ -139,4 +151,4 @@ def test_the_same_command_carries_on(binary, takt, write, tmp_path, cache, endin
     write("cell.yaml", CELL)
     assert "2 of 3 points were finished before" in takt(*command).stderr
     assert (tmp_path / "out.csv").read_text() == undisturbed
-    assert os.listdir(cache) == []
+    assert not list(cache.iterdir())
