@@ -172,6 +172,22 @@ static int open_nameless(Output *output)
     return descriptor;
 }
 
+/* Whether rename would refuse to replace it, which must not show only after the run: a file that
+ * is mounted by itself, as containers do, or another user's in a folder such as /tmp. */
+static bool is_fixed(const char *target)
+{
+    struct statx file;
+    struct stat parent;
+    g_autofree char *folder = g_path_get_dirname(target);
+    if (statx(AT_FDCWD, target, 0, STATX_UID, &file) != 0 || stat(folder, &parent) != 0)
+        return false;
+    const uid_t user = geteuid();
+    const bool mounted = file.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+    errno = mounted ? EBUSY : EPERM;
+    return mounted ||
+           (parent.st_mode & S_ISVTX && user != 0 && user != file.stx_uid && user != parent.st_uid);
+}
+
 static int open_descriptor(Output *output)
 {
     const char *path = output->path;
@@ -185,7 +201,9 @@ static int open_descriptor(Output *output)
         return -1;
     if (!exists || S_ISREG(file.st_mode))
         output->target = follow_links(path);
-    return output->target ? open_nameless(output) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (!output->target)
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    return is_fixed(output->target) ? -1 : open_nameless(output);
 }
 
 /* Stands behind each stream, because stdio forgets why a write failed. */
@@ -281,10 +299,10 @@ static bool copy_to_staged(const Output *output)
 static bool stage(Output *output)
 {
     output->staged = name_beside(output->target);
-    if (!output->linkable)
-        return copy_to_staged(output);
     g_autofree char *handle = g_strdup_printf("/proc/self/fd/%d", output->descriptor);
-    return linkat(AT_FDCWD, handle, AT_FDCWD, output->staged, AT_SYMLINK_FOLLOW) == 0;
+    return (output->linkable &&
+            linkat(AT_FDCWD, handle, AT_FDCWD, output->staged, AT_SYMLINK_FOLLOW) == 0) ||
+           copy_to_staged(output);
 }
 
 /* All are staged before any is renamed, so that a failure leaves every old file as it was. */

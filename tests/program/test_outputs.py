@@ -82,6 +82,25 @@ def test_a_failed_write_leaves_the_old_files(takt, write, tmp_path):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("mounts", "status", "message", "left"),
+    [
+        ("mount -t tmpfs -o size=16k none out", 1, "No space left", ""),
+        ("touch out/t.csv; mount --bind other out/t.csv", 2, "busy", "t.csv"),
+    ],
+)
+def test_on_a_file_system_of_its_own(binary, write, tmp_path, mounts, status, message, left):
+    private = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*private, "true"], check=False).returncode != 0:
+        pytest.skip("no right to make a mount namespace")
+    write("other", "")
+    script = f'mkdir out; {mounts}; "$0" run model.yaml --trace out/t.csv; echo $? $(ls -A out)'
+    command = [*private, "sh", "-c", script, binary]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert message in done.stderr
+    assert done.stdout.split() == f"{status} {left}".split()
+
+
 def test_a_kill_leaves_nothing(binary, write, tmp_path):
     write("out.json", "old")
     before = contents(tmp_path)
