@@ -76,7 +76,7 @@ static void append_heading(GString *out, const Results *results)
         out,
         warmup < results->time
             ? "Statistics leave out a warm-up of %s.\n"
-            : "The run ended within its warm-up of %s, so statistics are empty.\n",
+            : "The run ended within its warm-up of %s, so statistics are empty; add --warmup 0.\n",
         text_duration(warmup).text);
 }
 

@@ -6,7 +6,7 @@ enum {
     LAG = 5,        /* spans within which it must have risen */
     LEAST_RISE = 10,
     /* Standard errors of the mean rise. A queue at a load of exactly 1, the nearest thing to a
-     * stable one, passes this in about one run of a hundred. */
+     * stable one, passes this in a few runs of a thousand. */
     SIGNIFICANCE = 5,
 };
 

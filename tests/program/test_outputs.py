@@ -94,8 +94,8 @@ def test_on_a_file_system_of_its_own(binary, write, tmp_path, mounts, status, me
     if subprocess.run([*private, "true"], check=False).returncode != 0:
         pytest.skip("no right to make a mount namespace")
     write("other", "")
-    script = f'mkdir out; {mounts}; "$0" run model.yaml --trace out/t.csv; echo $? $(ls -A out)'
-    command = [*private, "sh", "-c", script, binary]
+    script = f'mkdir out; {mounts}; "$0" run model.yaml --quiet --trace out/t.csv'
+    command = [*private, "sh", "-c", f"{script}; echo $? $(ls -A out)", binary]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert message in done.stderr
     assert done.stdout.split() == f"{status} {left}".split()
