@@ -1,6 +1,5 @@
 #include "command/interrupt.h"
 
-#include <glib.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <time.h>
@@ -40,6 +39,12 @@ const atomic_bool *interrupt_catch(void)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     return &interrupted;
+}
+
+void interrupt_take_blame(GError *error)
+{
+    if (interrupted)
+        error->code = interrupt_status();
 }
 
 int interrupt_status(void)

@@ -2,6 +2,7 @@
 #ifndef TAKT_INTERRUPT_H
 #define TAKT_INTERRUPT_H
 
+#include <glib.h>
 #include <stdatomic.h>
 
 /* From now on SIGINT, SIGTERM and SIGHUP set the flag that is returned, and one that comes a second
@@ -11,5 +12,8 @@ const atomic_bool *interrupt_catch(void);
 
 /* 128 plus the number of the signal that came, as a shell would say; 0 if none did. */
 int interrupt_status(void);
+
+/* For work that has failed with `error`. If a signal came first, that is the exit status. */
+void interrupt_take_blame(GError *error);
 
 #endif

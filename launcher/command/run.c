@@ -247,5 +247,6 @@ int command_run(int argc, char **argv, GError **error)
     if (results)
         return deliver(&run, results, error);
     keep_trace(&run);
+    interrupt_take_blame(*error);
     return 0;
 }

@@ -197,5 +197,8 @@ int command_sweep(int argc, char **argv, GError **error)
 
     const bool ran = sweep_run(sweep, options, journal, error);
     progress_erase();
-    return ran ? deliver(&command, journal, error) : 0;
+    if (ran)
+        return deliver(&command, journal, error);
+    interrupt_take_blame(*error);
+    return 0;
 }

@@ -104,11 +104,12 @@ static void append_headlines(GString *out, const Results *results)
             estimated(results, PARTS_FLOW_MEAN).text, plain(results, PARTS_FLOW_P50).text,
             plain(results, PARTS_FLOW_P95).text, plain(results, PARTS_FLOW_MAX).text);
     if (!isnan(results->parts.figures[PARTS_ON_TIME]))
-        g_string_append_printf(out, "On time     %s (%s late), tardiness mean %s, worst %s\n",
-                               estimated(results, PARTS_ON_TIME).text,
-                               plain(results, PARTS_LATE).text,
-                               estimated(results, PARTS_TARDINESS_MEAN).text,
-                               plain(results, PARTS_TARDINESS_MAX).text);
+        g_string_append_printf(
+            out, "On time     %s%s (%s late), tardiness mean %s, worst %s\n",
+            estimated(results, PARTS_ON_TIME).text,
+            results->parts.figures[PARTS_IN_SYSTEM] > 0 ? " of those finished" : "",
+            plain(results, PARTS_LATE).text, estimated(results, PARTS_TARDINESS_MEAN).text,
+            plain(results, PARTS_TARDINESS_MAX).text);
     const ActorId bottleneck = results_bottleneck(results);
     if (bottleneck == ACTOR_NONE)
         return;
