@@ -1,23 +1,8 @@
 #include "flow/relay.h"
 
+#include "flow/callers.h"
 #include "flow/complaint.h"
 #include "flow/fan.h"
-
-typedef enum { OWED_NOTHING, OWED_IN_LINE, OWED_ASIDE } Owed;
-
-/* One link of one sender, in one line. */
-struct Caller {
-    Sender sender;
-    uint32_t line;
-    uint32_t input;
-    Part *part; /* while its offer waits for its turn */
-    Time since;
-    Time last_passed;
-    uint32_t turns; /* parts passed in a row in the instant `last_passed` */
-    Owed owed;
-    bool was_blocked; /* its offer answers an invitation */
-    bool gave_notice; /* it has said that it waits no more */
-};
 
 /* An acceptance and the sender's next offer take a round each; the third ends the gathering. */
 enum { ROUNDS_TO_GATHER = 1, ROUNDS_TO_OFFER_AGAIN = 3 };
@@ -25,112 +10,6 @@ enum { ROUNDS_TO_GATHER = 1, ROUNDS_TO_OFFER_AGAIN = 3 };
  * relay that in turn awaits one of our offers. So the wait ends after this many passes of step 3.
  */
 enum { PASSES_TO_ANSWER = 4 };
-
-static guint caller_hash(gconstpointer key)
-{
-    const Caller *caller = key;
-    return ((caller->sender.actor->id * 31U + caller->sender.entry) * 31U + caller->sender.port) *
-               65599U +
-           caller->line;
-}
-
-static gboolean caller_equal(gconstpointer first, gconstpointer second)
-{
-    const Caller *a = first;
-    const Caller *b = second;
-    return a->sender.actor == b->sender.actor && a->sender.entry == b->sender.entry &&
-           a->sender.port == b->sender.port && a->line == b->line;
-}
-
-static Caller *find_caller(Relay *relay, Sender sender, uint32_t line)
-{
-    const Caller wanted = {.sender = sender, .line = line};
-    if (relay->last_caller && caller_equal(relay->last_caller, &wanted))
-        return relay->last_caller;
-    Caller *caller = g_hash_table_lookup(relay->callers, &wanted);
-    if (!caller) {
-        caller = g_memdup2(&wanted, sizeof wanted);
-        if (relay->policy.ranked)
-            caller->input =
-                inputs_find(relay->policy.ranked, actor_model(&relay->actor), sender.actor->id);
-        g_hash_table_add(relay->callers, caller);
-    }
-    return relay->last_caller = caller;
-}
-
-/* Senders whose parts come in one instant take turns. Ranked inputs that had to wait do not. */
-static Ranked rank(const Relay *relay, Caller *caller, bool takes_turns)
-{
-    const Time now = actor_now(&relay->actor);
-    const int64_t turn = takes_turns && caller->last_passed == now ? caller->turns : 0;
-    const int64_t name = caller->sender.actor->id;
-    if (relay->policy.ranked)
-        return (Ranked){relay->invited_at == now ? 0 : turn, (int64_t)caller->input << 32 | name,
-                        caller};
-    return (Ranked){caller->since, turn << 32 | name, caller};
-}
-
-static void add_waiter(Relay *relay, Caller *caller)
-{
-    const Ranked entry = rank(relay, caller, false);
-    ranking_push(&relay->lines[caller->line].waiters, entry.key, entry.next_key, caller);
-    caller->owed = OWED_IN_LINE;
-}
-
-/* A waiter may have offered a later part since it took its place, or have none left. */
-static const Ranked *first_waiter(Relay *relay, Line *line)
-{
-    while (ranking_count(&line->waiters) > 0) {
-        const Ranked *first = ranking_first(&line->waiters);
-        Caller *caller = first->item;
-        if (!caller->gave_notice && (relay->policy.ranked || first->key == caller->since))
-            return first;
-        ranking_pop(&line->waiters);
-        caller->owed = OWED_NOTHING;
-        if (!caller->gave_notice)
-            add_waiter(relay, caller);
-    }
-    return NULL;
-}
-
-static void recall_aside(Relay *relay, Way *way)
-{
-    while (way->aside->len > 0)
-        add_waiter(relay, g_ptr_array_steal_index(way->aside, way->aside->len - 1));
-}
-
-static void refuse(Relay *relay, Way *way, Caller *caller, bool has_room_for_others)
-{
-    const bool of_this_part = has_room_for_others || relay->policy.way_per_line;
-    sender_refuse(&relay->actor, caller->sender, caller->part,
-                  (of_this_part ? REFUSAL_OF_THIS_PART : 0) |
-                      (way->outlet.owes_notice ? REFUSAL_WANTS_NOTICE : 0));
-    caller->gave_notice = false;
-    caller->part = NULL;
-    caller->turns = 0;
-    if (has_room_for_others) {
-        if (caller->owed == OWED_NOTHING) {
-            caller->owed = OWED_ASIDE;
-            g_ptr_array_add(way->aside, caller);
-        }
-    } else if (caller->owed == OWED_NOTHING) {
-        add_waiter(relay, caller);
-    } else if (caller->owed == OWED_ASIDE) {
-        recall_aside(relay, way);
-    }
-}
-
-static void refuse_offers(Relay *relay, Way *way)
-{
-    while (way->line && ranking_count(&way->line->offers) > 0)
-        refuse(relay, way, ranking_pop(&way->line->offers), false);
-}
-
-static void add_offer(Relay *relay, Caller *caller)
-{
-    const Ranked entry = rank(relay, caller, true);
-    ranking_push(&relay->lines[caller->line].offers, entry.key, entry.next_key, caller);
-}
 
 static void pause_for(Relay *relay, uint32_t rounds)
 {
@@ -177,7 +56,7 @@ static void follow(Relay *relay, Way *way, OutletNews news)
         accept(relay, way, g_steal_pointer(&way->passing));
     } else if (news == OUTLET_NO_ROOM) {
         Caller *caller = take_back(way);
-        refuse(relay, way, caller, !way->outdated && way_may_have_room(way));
+        caller_refuse(relay, way, caller, !way->outdated && way_may_have_room(way));
     }
 }
 
@@ -218,14 +97,14 @@ static void withdraw_outdated(Relay *relay, Way *way)
 {
     Caller *caller = take_back(way);
     if (way->line == &relay->lines[caller->line])
-        add_offer(relay, caller);
+        caller_line_up(relay, caller);
     else
-        refuse(relay, way, caller, false);
+        caller_refuse(relay, way, caller, false);
 }
 
 static void rest(Relay *relay, Way *way)
 {
-    refuse_offers(relay, way);
+    way_refuse_offers(relay, way);
     if (way->outlet.invitations > 0)
         outlet_pass(&way->outlet, &relay->actor);
     if (way->outlet.owes_notice && (!way->line || line_is_empty(way->line)) && way->aside->len == 0)
@@ -238,7 +117,7 @@ static void advance(Relay *relay, Way *way, bool may_choose)
         withdraw_outdated(relay, way);
     while (!way->passing && !way->awaited && relay->pause == 0) {
         Line *line = way->line;
-        const Ranked *waiter = line ? first_waiter(relay, line) : NULL;
+        const Ranked *waiter = line ? line_first_waiter(relay, line) : NULL;
         if (!line || line_is_empty(line) || !way_may_have_room(way)) {
             rest(relay, way);
             return;
@@ -281,15 +160,15 @@ static void take_offer(Relay *relay, const Event *offer)
     Part *part = offer->payload.part;
     const uint32_t line = policy->line_of ? policy->line_of(relay, offer->from->id, part) : 0;
     Way *way = &relay->ways[policy->way_per_line ? line : 0];
-    Caller *caller = find_caller(relay, sender_of(offer), line);
+    Caller *caller = caller_find(relay, sender_of(offer), line);
     caller->part = part;
     caller->since = offer->time;
     caller->was_blocked = offer->flags & OFFER_INVITED;
     if (way->line != &relay->lines[line]) {
-        refuse(relay, way, caller, false);
+        caller_refuse(relay, way, caller, false);
         return;
     }
-    add_offer(relay, caller);
+    caller_line_up(relay, caller);
     if (policy->ranked && caller->input > 0 && way->awaited != caller && way_may_have_room(way))
         pause_for(relay, ROUNDS_TO_GATHER);
     stop_awaiting(relay, offer->from);
@@ -301,14 +180,14 @@ static void take_notice(Relay *relay, const Event *notice)
 {
     const RelayPolicy *policy = &relay->policy;
     const uint32_t line = policy->line_of ? policy->line_of(relay, notice->from->id, NULL) : 0;
-    find_caller(relay, sender_of(notice), line)->gave_notice = true;
+    caller_find(relay, sender_of(notice), line)->gave_notice = true;
 }
 
 static void take_answer(Relay *relay, const Event *answer)
 {
     Way *way = &relay->ways[relay->policy.way_per_line ? port_of(relay->ports, answer) : 0];
     if (answer->kind == EVENT_INVITE || answer->kind == EVENT_ROOM)
-        recall_aside(relay, way);
+        way_recall_aside(relay, way);
     follow(relay, way, outlet_handle(&way->outlet, &relay->actor, answer));
     advance(relay, way, false);
 }
@@ -356,7 +235,7 @@ static void note_change(Relay *relay, Way *way)
 {
     way->changed = actor_now(&relay->actor);
     way->outdated = true;
-    recall_aside(relay, way);
+    way_recall_aside(relay, way);
 }
 
 void relay_open_line(Relay *relay, uint32_t line)
@@ -365,7 +244,7 @@ void relay_open_line(Relay *relay, uint32_t line)
     Line *opened = line == NO_LINE ? NULL : &relay->lines[line];
     if (opened == way->line)
         return;
-    refuse_offers(relay, way);
+    way_refuse_offers(relay, way);
     way->line = opened;
     way->awaited = NULL;
     g_ptr_array_set_size(relay->awaiting, 0);
@@ -436,7 +315,7 @@ void relay_start(Relay *relay, const RelayPolicy *policy)
     relay->way_count = policy->way_per_line ? relay->policy.line_count : 1;
     relay->ways = g_new0(Way, relay->way_count);
     relay->invited_at = TIME_NEVER;
-    relay->callers = g_hash_table_new_full(caller_hash, caller_equal, g_free, NULL);
+    relay->callers = callers_new();
     relay->ports = g_hash_table_new(NULL, NULL);
     relay->awaiting = g_ptr_array_new();
     for (uint32_t i = 0; i < relay->way_count; i++) {
