@@ -74,7 +74,7 @@ typedef struct {
     }
 
 /* NULL if there are no records. */
-void *table_pack(Arena *arena, const Table *table, Records records);
+void *table_pack(Arena *arena, const Table *table, Records list);
 /* Checks each column's length and each value's range. `message` may be NULL. */
 bool table_unpack(Wire *wire, Arena *arena, const Table *table, const void *message,
                   Records *records);

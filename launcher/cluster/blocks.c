@@ -82,8 +82,8 @@ static double *supplies(const Model *model)
 static void estimate_work(const Model *model, const Digraph *parts, const uint32_t *block_of,
                           Blocks *row)
 {
-    g_autofree double *flow = supplies(model);
-    g_autofree bool *passed = g_new0(bool, model->group_count);
+    double *flow = supplies(model);
+    bool *passed = g_new0(bool, model->group_count);
     double total = 0;
     for (uint32_t index = 0; index < model->group_count; index++) {
         const uint32_t group = parts->in_order[index];
@@ -103,6 +103,8 @@ static void estimate_work(const Model *model, const Digraph *parts, const uint32
             row->blocks[MAX(block_of[group], block_of[next]) + 1].crossing -= share;
         }
     }
+    g_free(flow);
+    g_free(passed);
     const double scale = total > 0 && isfinite(total) ? 1 / total : 0;
     double crossing = 0;
     for (Block *block = row->blocks; block < row->blocks + row->count; block++) {
@@ -118,12 +120,13 @@ static uint32_t *number_blocks(const Digraph *parts, const Digraph *all, const D
                                uint32_t *block_count)
 {
     const uint32_t count = parts->node_count;
+    g_assert(count > 0);
     GArray *members = edges_new();
     for (uint32_t index = 0; index < count; index++)
         edges_add(members, all->component[parts->in_order[index]], parts->in_order[index]);
     Digraph loops = digraph_new(count, members);
 
-    g_autofree uint32_t *number = g_new0(uint32_t, count);
+    uint32_t *number = g_new0(uint32_t, count);
     uint32_t *block_of = g_new(uint32_t, count);
     *block_count = 0;
     for (uint32_t index = 0; index < count; index++) {
@@ -132,6 +135,7 @@ static uint32_t *number_blocks(const Digraph *parts, const Digraph *all, const D
             number[block] = ++*block_count;
         block_of[group] = number[block] - 1;
     }
+    g_free(number);
     digraph_free(&loops);
     return block_of;
 }
@@ -159,11 +163,12 @@ Blocks blocks_find(const Model *model)
     Digraph ties = graph_of_ties(model, &all);
 
     Blocks row = {.actors = g_new(ActorId, model->actor_count)};
-    g_autofree uint32_t *block_of = number_blocks(&parts, &all, &ties, &row.count);
-    row.blocks = g_new0(Block, row.count + 1);
+    uint32_t *block_of = number_blocks(&parts, &all, &ties, &row.count);
+    row.blocks = g_new0(Block, (size_t)row.count + 1);
     list_actors(model, &parts, block_of, &row);
     estimate_work(model, &parts, block_of, &row);
 
+    g_free(block_of);
     digraph_free(&parts);
     digraph_free(&all);
     digraph_free(&ties);

@@ -117,12 +117,13 @@ void digraph_walk(Digraph *graph, const uint32_t *roots)
     Walk walk = {graph, g_new0(Visit, count), 0, NO_NODE, count, count};
 
     if (!roots) {
-        g_autofree bool *reached = g_new0(bool, count);
+        bool *reached = g_new0(bool, count);
         for (uint32_t edge = 0; edge < graph->first[count]; edge++)
             reached[graph->targets[edge]] = true;
         for (uint32_t node = 0; node < count; node++)
             if (!reached[node])
                 walk_from(&walk, node);
+        g_free(reached);
     }
     for (uint32_t index = 0; index < count; index++)
         walk_from(&walk, roots ? roots[index] : index);

@@ -89,8 +89,8 @@ static bool *follow_pins(const Blocks *row, const GArray *pins, uint32_t actor_c
 static uint32_t fill_workers(const Blocks *row, const bool *pinned, uint32_t actor_count,
                              uint32_t worker_count, uint32_t *worker_of)
 {
-    g_autofree uint32_t *size = g_new0(uint32_t, worker_count);
-    g_autofree uint32_t *number = g_new0(uint32_t, worker_count);
+    uint32_t *size = g_new0(uint32_t, worker_count);
+    uint32_t *number = g_new0(uint32_t, worker_count);
     for (ActorId actor = 0; actor < actor_count; actor++)
         size[worker_of[actor]]++;
     uint32_t used = 0, next = 0;
@@ -107,6 +107,8 @@ static uint32_t fill_workers(const Blocks *row, const bool *pinned, uint32_t act
     }
     for (ActorId actor = 0; actor < actor_count; actor++)
         worker_of[actor] = number[worker_of[actor]];
+    g_free(size);
+    g_free(number);
     return used;
 }
 
@@ -128,8 +130,9 @@ uint32_t *place_actors(const Model *model, uint32_t wanted, const GArray *pins,
     else
         split_blocks(&row, actor_count, *worker_count, worker_of);
     if (pins && pins->len > 0) {
-        g_autofree bool *pinned = follow_pins(&row, pins, actor_count, *worker_count, worker_of);
+        bool *pinned = follow_pins(&row, pins, actor_count, *worker_count, worker_of);
         *worker_count = fill_workers(&row, pinned, actor_count, *worker_count, worker_of);
+        g_free(pinned);
     }
     blocks_free(&row);
     return worker_of;

@@ -47,8 +47,8 @@ static int compare_ranks(const void *a, const void *b)
 
 static Rank *rank_workers(const Digraph *graph, uint32_t worker_count)
 {
-    g_autofree uint32_t *workers_in = g_new0(uint32_t, graph->node_count);
-    g_autofree uint32_t *depth = g_new0(uint32_t, graph->node_count);
+    uint32_t *workers_in = g_new0(uint32_t, graph->node_count);
+    uint32_t *depth = g_new0(uint32_t, graph->node_count);
     for (uint32_t worker = 0; worker < worker_count; worker++)
         workers_in[graph->component[worker]]++;
     for (uint32_t index = 0; index < graph->node_count; index++) {
@@ -65,6 +65,8 @@ static Rank *rank_workers(const Digraph *graph, uint32_t worker_count)
         ranks[worker] =
             (Rank){depth[component], workers_in[component] > 1 ? component + 1 : 0, worker};
     }
+    g_free(workers_in);
+    g_free(depth);
     qsort(ranks, worker_count, sizeof *ranks, compare_ranks);
     return ranks;
 }
