@@ -183,43 +183,52 @@ bool cell_amount(Table *table, const Row *row, uint32_t column, Amount *amount)
     return check_unit(table, row, column, amount);
 }
 
+static bool read_time(Table *table, const Row *row, uint32_t column, Amount *amount)
+{
+    return cell_amount(table, row, column, amount) &&
+           reader_check(table->reader, table_place(table, row->line, column),
+                        amount_time_complaint(amount, row->cells[column], true));
+}
+
 bool cell_duration(Table *table, const Row *row, uint32_t column, Time *duration)
 {
-    Amount amount;
-    if (!cell_amount(table, row, column, &amount))
-        return false;
+    Amount amount = {0};
+    const bool read = read_time(table, row, column, &amount);
     *duration = amount.time;
+    return read;
+}
+
+static bool read_date(Table *table, const Row *row, uint32_t column, const Date *date, Time *moment)
+{
+    const Almanac *almanac = &table->reader->almanac;
+    const bool is_open = date->orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER;
+    if (is_open && !survey(table))
+        return false;
+    const unsigned orders = is_open ? table->date_orders : DATE_ANY_ORDER;
     return reader_check(table->reader, table_place(table, row->line, column),
-                        amount_time_complaint(&amount, row->cells[column], true));
+                        almanac_time(almanac, date, orders, row->cells[column], moment)) &&
+           check_unit(table, row, column, &(Amount){.has_unit = true});
 }
 
 bool cell_moment(Table *table, const Row *row, uint32_t index, Time *moment)
 {
     const Almanac *almanac = &table->reader->almanac;
-    const Place place = table_place(table, row->line, index);
-    const char *text = row->cells[index];
-    Column *column = &table->columns[index];
+    const Column *column = &table->columns[index];
     Date date;
-    if (date_parse(text, almanac, &date)) {
-        const bool is_open = date.orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER;
-        if (is_open && !survey(table))
-            return false;
-        const unsigned orders = is_open ? table->date_orders : DATE_ANY_ORDER;
-        return reader_check(table->reader, place,
-                            almanac_time(almanac, &date, orders, text, moment)) &&
-               check_unit(table, row, index, &(Amount){.has_unit = true});
-    }
-    if (!cell_duration(table, row, index, moment))
+    if (date_parse(row->cells[index], almanac, &date))
+        return read_date(table, row, index, &date, moment);
+    Amount amount = {0};
+    if (!read_time(table, row, index, &amount))
         return false;
-    const bool stated_here = column->notation.unit && !column->unit_is_general;
-    const Time unit = column->notation.unit ? column->notation.unit : TIME_SECOND;
-    return stated_here || column->unit_line ||
-           !almanac_suspects_date(almanac, (double)*moment / (double)unit) ||
-           strpbrk(text, ":dhs") ||
-           reader_fail(table->reader, place,
+    *moment = amount.time;
+    const Time unit = column->notation.unit;
+    const double written = unit ? amount.number / time_seconds(unit) : amount.number;
+    return amount.has_unit || (unit && !column->unit_is_general) ||
+           !almanac_suspects_date(almanac, written) ||
+           reader_fail(table->reader, table_place(table, row->line, index),
                        "'%s' could be a date saved as a number; write it like 2027-03-01, or state "
                        "the unit in the header, as in '%s (s)'",
-                       text, column->name);
+                       row->cells[index], column->name);
 }
 
 bool cell_datum(Table *table, const Row *row, uint32_t column, Datum *datum)

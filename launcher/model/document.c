@@ -1,6 +1,7 @@
 #include "model/document.h"
 
 #include "model/bounds.h"
+#include "model/commas.h"
 #include "model/mistake.h"
 #include "model/text.h"
 
@@ -185,53 +186,10 @@ static bool parse_scalar(Parser *parser, Node *node)
     return weigh(parser, length / BYTES_PER_WEIGHT);
 }
 
-/* Whether YAML has split what reads as one number, 2,5. */
-static bool split_at_comma(const Node *left, const Node *right)
-{
-    const size_t length = strlen(left->text);
-    return length > 0 && !left->quoted && !right->quoted &&
-           g_ascii_isdigit(left->text[length - 1]) && g_ascii_isdigit(right->text[0]) &&
-           strspn(left->text, "-0123456789") == length && right->place.line == left->place.line &&
-           (left->place.line == 0 || right->place.column == left->place.column + length + 1);
-}
-
-static bool refuse_comma(Parser *parser, const Node *left, const Node *right)
-{
-    return mistake_at(parser->error, left->place,
-                      "YAML reads %s,%s as two items; write a decimal with a point (%s.%s), "
-                      "thousands with no comma, and two items with a space after the comma",
-                      left->text, right->text, left->text, right->text);
-}
-
-/* [1,2,3] and [1, 2, 3] are plain, but [1,5, 2,5] is probably two numbers. */
-static bool check_list_commas(Parser *parser, const Entry *entries, uint32_t count)
-{
-    uint32_t last_split = 0;
-    for (uint32_t i = 1; i < count && count > 2 && parser->origin.line > 0; i++) {
-        if (!split_at_comma(entries[i - 1].value, entries[i].value))
-            continue;
-        if (last_split > 0 && last_split == i - 1)
-            return true;
-        last_split = i;
-    }
-    if (last_split == 0)
-        return true;
-    for (uint32_t i = 1; i < count; i++) {
-        const Node *left = entries[i - 1].value;
-        const Place next = entries[i].value->place;
-        if (next.line != left->place.line ||
-            next.column > left->place.column + strlen(left->text) + 1)
-            return refuse_comma(parser, entries[last_split - 1].value, entries[last_split].value);
-    }
-    return true;
-}
-
 static bool check_keys(Parser *parser, Entry *entries, uint32_t count)
 {
-    for (uint32_t i = 1; i < count; i++)
-        if (entries[i].value->kind == NODE_EMPTY &&
-            split_at_comma(entries[i - 1].value, entries[i].key))
-            return refuse_comma(parser, entries[i - 1].value, entries[i].key);
+    if (!commas_check_map(entries, count, parser->error))
+        return false;
     qsort(entries, count, sizeof(Entry), compare_entries);
     for (uint32_t i = 1; i < count; i++) {
         const Node *one = entries[i - 1].key;
@@ -310,7 +268,7 @@ static bool parse_entries(Parser *parser, Node *node, unsigned depth)
     g_array_set_size(parser->pending, first);
     node->entries = entries;
     if (node->kind == NODE_LIST)
-        return check_list_commas(parser, entries, node->count);
+        return commas_check_list(entries, node->count, parser->error);
     return check_keys(parser, entries, node->count) && apply_merge_key(parser, node, entries);
 }
 

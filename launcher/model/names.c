@@ -22,22 +22,27 @@ static bool is_counted(const Reader *reader, const Group *group)
     return node_entry(group_node(reader, group), "count") != NULL;
 }
 
+static bool refuse_typeless(Reader *reader, const Entry *entry, const char *const *type_names)
+{
+    for (uint32_t i = 0; i < entry->value->count; i++) {
+        const Node *key = entry->value->entries[i].key;
+        if (g_str_has_prefix(key->text, "type:"))
+            return reader_fail(reader, key->place,
+                               "'%s' is read as one word; put a space after the colon", key->text);
+        if (text_distance(key->text, "type") <= 1)
+            return reader_fail(reader, key->place, "an actor has no key '%s'; did you mean 'type'?",
+                               key->text);
+    }
+    return reader_fail_among(reader, entry->key->place, "", type_names,
+                             "the actor '%s' needs the key 'type'", entry->key->text);
+}
+
 static bool read_type(Reader *reader, const Entry *entry, const char *const *type_names,
                       Group *group)
 {
     const Node *node = node_get(entry->value, "type");
-    if (!node) {
-        for (uint32_t i = 0; i < entry->value->count; i++) {
-            const Node *key = entry->value->entries[i].key;
-            if (text_distance(key->text, "type") <= 1 || g_str_has_prefix(key->text, "type"))
-                return reader_map_of(
-                    reader,
-                    &(Node){.kind = NODE_MAP, .count = 1, .entries = &entry->value->entries[i]},
-                    "an actor", (const char *const[]){"type", NULL});
-        }
-        return reader_fail_among(reader, entry->key->place, "", type_names,
-                                 "the actor '%s' needs the key 'type'", group->name);
-    }
+    if (!node)
+        return refuse_typeless(reader, entry, type_names);
     int index = 0;
     if (!reader_word(reader, node, "type", type_names, &index))
         return false;

@@ -186,7 +186,7 @@ static bool take_row(Table *table, const Row *row, void *context)
 {
     Orders *orders = context;
     const uint32_t *fields = orders->columns.fields;
-    if (!table_check_row(table, row))
+    if (!table_check_row(table, row, fields[FIELD_TIME]))
         return false;
     for (OrderField field = 0; field < FIELD_TIME; field++)
         if (!*row->cells[fields[field]])

@@ -78,7 +78,7 @@ static bool take_sample(Table *table, const Row *row, void *context)
     const char *text = row->cells[samples->column];
     const Place place = table_place(table, row->line, samples->column);
     Amount amount;
-    if (!table_check_row(table, row))
+    if (!table_check_row(table, row, samples->column))
         return false;
     if (!*text)
         return true;

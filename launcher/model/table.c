@@ -61,9 +61,11 @@ static void take_row(int terminator, void *context)
     (void)terminator;
     Scan *scan = context;
     if (scan->filled > 0 && !scan->trouble) {
+        const uint32_t written = scan->count;
         while (scan->count < scan->table->column_count)
             scan->cells[scan->count++] = "";
-        const Row row = {scan->row_line, MAX(scan->filled, scan->table->column_count), scan->cells};
+        const Row row = {scan->row_line, MAX(scan->filled, scan->table->column_count), written,
+                         scan->cells};
         scan->stopped = !scan->visit(scan->table, &row, scan->context);
     }
     scan->count = scan->filled = 0;
@@ -141,6 +143,7 @@ static bool consider_header(Table *table, const Row *row, void *context)
     table->titles = g_steal_pointer(&titles);
     table->separator = search->scan->separator;
     table->header_line = row->line;
+    table->header_cells = row->written;
     table->body = search->scan->offset;
     table->body_line = search->scan->line + 1;
     return true;
@@ -206,7 +209,26 @@ bool table_each(Table *table, RowVisitor visit, void *context)
     return !scan.stopped && report_trouble(table, &scan);
 }
 
-bool table_check_row(Table *table, const Row *row)
+static bool is_digits(const char *text)
+{
+    return *text && text[strspn(text, "0123456789")] == '\0';
+}
+
+/* Some files end every row with a comma, so a long row is suspect only beside one that fits. */
+static bool check_split_number(Table *table, const Row *row, uint32_t number)
+{
+    if (row->written == table->header_cells)
+        table->fitting_line = row->line;
+    if (row->written > table->header_cells && number + 1 < row->count &&
+        is_digits(row->cells[number]) && is_digits(row->cells[number + 1]))
+        table->long_line = row->line;
+    return !table->long_line || !table->fitting_line ||
+           reader_fail(table->reader, table_place(table, table->long_line, number),
+                       "this row has more cells than the header, perhaps from a decimal comma; "
+                       "write a point, or remove the last comma");
+}
+
+bool table_check_row(Table *table, const Row *row, uint32_t number)
 {
     /* The first column may be the unnamed index that a data frame writes. */
     for (uint32_t i = 1; i < row->count; i++)
@@ -216,5 +238,5 @@ bool table_check_row(Table *table, const Row *row)
                                "column, or put a cell that holds '%c'%s in quotes",
                                row->cells[i], table->header_line, table->separator,
                                table->separator == ',' ? ", such as a decimal comma," : "");
-    return true;
+    return table->separator != ',' || check_split_number(table, row, number);
 }

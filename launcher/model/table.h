@@ -8,6 +8,7 @@
 /* Cells are trimmed. Below the header, a row has at least one for each column. */
 typedef struct {
     uint32_t line, count;
+    uint32_t written; /* cells, with the empty ones at its end */
     const char *const *cells;
 } Row;
 
@@ -33,10 +34,11 @@ typedef struct {
     char separator;
     size_t body; /* where the rows below the header begin */
     uint32_t header_line, body_line;
-    uint32_t column_count;
+    uint32_t column_count, header_cells;
     Column *columns;
     GStringChunk *titles;
 
+    uint32_t long_line, fitting_line; /* see table_check_row */
     bool surveyed;
     unsigned date_orders; /* those that fit every date in the file, once surveyed */
 } Table;
@@ -54,8 +56,9 @@ void table_close(Table *table);
 typedef bool (*RowVisitor)(Table *table, const Row *row, void *context);
 bool table_each(Table *table, RowVisitor visit, void *context);
 
-/* Refuses a cell that has no column. */
-bool table_check_row(Table *table, const Row *row);
+/* Refuses a cell that has no column, and a decimal comma that has pushed cells to the right.
+ * `number` is a column that may hold one. */
+bool table_check_row(Table *table, const Row *row, uint32_t number);
 
 static inline Place table_place(const Table *table, uint32_t line, uint32_t column)
 {

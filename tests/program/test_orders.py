@@ -153,6 +153,7 @@ HEAD = "order,step,machine,time"
         (f'{HEAD},note\nA,1,saw,1,"a\nb"\nA,2,mill-3,1', "4:3", "mill-1 to mill-2"),
         (f"{HEAD}\nA,1,det,1", "2:3", "type machine"),
         (f"{HEAD}\nA,1,saw,1,5", "2:5", "decimal comma"),
+        (f"{HEAD},due\nA,1,saw,1,5,\nB,1,saw,2,", "2:4", "decimal comma"),
         (f"{HEAD}\nA,1,saw", "2:4", "no process_time"),
         (f"{HEAD}\nA,1,saw,1\n,2,saw,1", "3:1", "has no order"),
         (f"{HEAD}\nA,1,saw,1\nTotal,,,1", "3:2", "a total"),
