@@ -1,5 +1,5 @@
-/* The input is a CSV file. It is read as an order list, with and without a calendar, and as
- * samples. */
+/* The input is a CSV file. Its length decides whether it is read as an order list, with or without
+ * a calendar, or as samples. */
 #include "sealed.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -19,9 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ModelFiles *files = model_files_new_sealed();
     add_file(files, "model.yaml", model, strlen(model));
     add_file(files, "table.csv", data, size);
-    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++)
-        load_and_check(
-            &(ModelRequest){.files = files, .path = "model.yaml", .overrides = variants[i]});
+    load_and_check(&(ModelRequest){.files = files,
+                                   .path = "model.yaml",
+                                   .overrides = variants[size % G_N_ELEMENTS(variants)]});
     model_files_free(files);
     return 0;
 }

@@ -19,8 +19,10 @@ static inline void check_refusal(const GError *error)
     g_assert_true(g_error_matches(error, TAKT_ERROR, STATUS_MISTAKE));
     g_assert_true(g_utf8_validate(error->message, -1, NULL));
     g_assert_null(strpbrk(error->message, "\n\r\033"));
-    g_assert_true(g_regex_match_simple("^(--set |[a-z]+\\.[a-z]+:[1-9]\\d*:[1-9]\\d*: .)",
-                                       error->message, 0, 0));
+    static GRegex *place;
+    if (!place)
+        place = g_regex_new("^(--set |[a-z]+\\.[a-z]+:[1-9]\\d*:[1-9]\\d*: .)", 0, 0, NULL);
+    g_assert_true(g_regex_match(place, error->message, 0, NULL));
 }
 
 static inline void check_model(const Model *model)
