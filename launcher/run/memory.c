@@ -1,5 +1,6 @@
 #include "run/memory.h"
 
+#include "error.h"
 #include "kernel/kernel.h"
 #include "system.h"
 
@@ -8,7 +9,8 @@
 enum {
     KILOBYTE = 1024,
     RUN_BYTES = 8 << 20,
-    ACTOR_OVERHEAD = 64,
+    /* Its events of the first instant, its place at a determiner, and a part in hand. */
+    ACTOR_OVERHEAD = 224,
     /* Its entries in queues and the calendar, which grow by doubling. */
     PART_OVERHEAD = 160,
     LEAST_PARTS = 1000,
@@ -41,6 +43,16 @@ uint64_t memory_of_run(const Model *model)
     return bytes;
 }
 
+bool memory_check(uint64_t needed, GError **error)
+{
+    const uint64_t available = memory_available();
+    if (needed > available)
+        g_set_error(error, TAKT_ERROR, STATUS_FAILED,
+                    "the model's actors need about %.0f MB of memory, and only %.0f MB can be had",
+                    (double)needed / 1e6, (double)available / 1e6);
+    return needed <= available;
+}
+
 /* The most that a source gives a part, and all that `set` may add on its way. */
 static uint64_t count_attributes(const Model *model)
 {
@@ -65,5 +77,5 @@ uint64_t memory_part_limit(const Scenario *scenario, uint64_t bytes)
     const uint64_t part_bytes =
         sizeof(Part) + PART_OVERHEAD + 2 * sizeof(Attribute) * count_attributes(scenario->model);
     const uint64_t fitting = remainder_of(bytes, memory_of_run(scenario->model)) / part_bytes;
-    return MIN(stated, MAX(fitting, LEAST_PARTS));
+    return MIN(stated, MAX(fitting, LEAST_PARTS) + scenario->model->actor_count);
 }

@@ -15,4 +15,7 @@ uint64_t memory_part_limit(const Scenario *scenario, uint64_t bytes);
 /* About what one run needs before its first part. */
 uint64_t memory_of_run(const Model *model);
 
+/* Refuses work that needs more than there is, which would otherwise end in an abort or a kill. */
+bool memory_check(uint64_t needed, GError **error);
+
 #endif

@@ -77,7 +77,7 @@ static void add_groups(Average *average, const GArray *groups)
     }
 }
 
-void average_add(Average *average, const Results *results)
+bool average_add(Average *average, const Results *results)
 {
     average->end = MAX(average->end, results->end);
     tally_add(&average->time, results->time);
@@ -92,6 +92,7 @@ void average_add(Average *average, const Results *results)
     }
     effort_add(&average->effort, &results->effort);
     average->count++;
+    return average->groups->len <= GROUP_BY_LIMIT + 1;
 }
 
 static void estimate_each(const Tally *tallies, size_t count, double *means, double *half_widths)

@@ -10,7 +10,8 @@ typedef struct Average Average;
 Average *average_new(const Model *model);
 void average_free(Average *average);
 
-void average_add(Average *average, const Results *results);
+/* False once there are more labels than GROUP_BY_LIMIT, and the one for none. */
+bool average_add(Average *average, const Results *results);
 
 /* With intervals, if there were two or more. */
 Results *average_results(const Average *average);

@@ -67,16 +67,22 @@ static uint64_t expected_total(const Study *study)
     return (uint64_t)fmin(fmax(ceil(study->done * excess * excess), study->least), study->most);
 }
 
-static void add(Study *study, const Results *results)
+static bool add(Study *study, const Results *results, GError **error)
 {
     study->cut_short |= results->end == END_INTERRUPTED;
     /* Part of a run is better than nothing, but would bend the mean of whole ones. */
     if (study->cut_short && study->done > 0)
-        return;
-    average_add(study->average, results);
+        return true;
+    if (!average_add(study->average, results)) {
+        g_set_error(error, TAKT_ERROR, STATUS_FAILED,
+                    "'%s' has more than %d values over the replications, too many for group_by",
+                    results->model->run.group_by, GROUP_BY_LIMIT);
+        return false;
+    }
     if (study->options->precision > 0)
         tally_add(&study->tally, figure_value(&study->figure, results));
     study->done++;
+    return true;
 }
 
 static bool add_errand(Study *study, Errand *errand, GError **error)
@@ -88,11 +94,10 @@ static bool add_errand(Study *study, Errand *errand, GError **error)
     }
     g_autoptr(Results) results = results_unpack(study->scenario->model, errand->answer);
     if (results)
-        add(study, results);
-    else
-        g_set_error(error, TAKT_ERROR, STATUS_FAILED,
-                    "replication %u: its worker sent malformed results", study->done + 1);
-    return results != NULL;
+        return add(study, results, error);
+    g_set_error(error, TAKT_ERROR, STATUS_FAILED,
+                "replication %u: its worker sent malformed results", study->done + 1);
+    return false;
 }
 
 static bool goes_on(const Study *study)
@@ -161,10 +166,8 @@ static bool run_observed(Study *study, GError **error)
         first.hosts = (HostOptions){0};
     }
     g_autoptr(Results) results = session_run(study->scenario, &first, error);
-    if (results)
-        add(study, results);
-    study->given = study->done;
-    return results != NULL;
+    study->given = 1;
+    return results && add(study, results, error);
 }
 
 static void note_imprecision(const Study *study, const char *figure)
@@ -225,6 +228,18 @@ static bool check_equipment(const Study *study, GError **error)
     return true;
 }
 
+static uint64_t memory_needed(const Study *study)
+{
+    /* Beside the tallies, results wait for their turn, and are packed and unpacked. */
+    const uint64_t averaging = ACTOR_FIGURES * sizeof(Tally) + (LEAD + 1) * sizeof(ActorResult);
+    const Model *model = study->scenario->model;
+    const uint64_t running =
+        study->options->session.processes == 1
+            ? memory_of_run(model)
+            : model->actor_count * (sizeof(ActorFigures) + sizeof(ActorResult));
+    return running + (study->most > 1 ? model->actor_count * averaging : 0);
+}
+
 Results *study_run(const Scenario *scenario, const StudyOptions *options, GError **error)
 {
     const gint64 began = g_get_monotonic_time();
@@ -234,7 +249,7 @@ Results *study_run(const Scenario *scenario, const StudyOptions *options, GError
     study.most = study_most(options, study.least);
     Warmup warmup;
     if (!figure_find(scenario->model, figure, &study.figure, error) ||
-        !check_equipment(&study, error) ||
+        !check_equipment(&study, error) || !memory_check(memory_needed(&study), error) ||
         !warmup_find(scenario, &options->session, study.least, &warmup, error))
         return NULL;
     settled.session.warmup = warmup.time;

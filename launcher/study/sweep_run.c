@@ -2,6 +2,7 @@
 #include "study/sweep.h"
 
 #include "error.h"
+#include "run/memory.h"
 #include "study/journal.h"
 #include "study/pool.h"
 #include "study/task.h"
@@ -166,8 +167,8 @@ bool sweep_run(Sweep *sweep, const StudyOptions *options, Journal *journal, GErr
         needs.runs +=
             sweep->points[i].done ? 0 : study_least(options, sweep->points[i].replications);
     Dealer dealer = {sweep, options, journal, .gatherings = g_new0(Gathering, total)};
-    bool good = true;
-    if (sweep->done < total) {
+    bool good = memory_check(sweep->largest_run, error);
+    if (good && sweep->done < total) {
         dealer.pool = pool_start(sweep->scenario, options, needs, error);
         good = dealer.pool && deal_all(&dealer, error);
     }

@@ -101,15 +101,19 @@ def test_ctrl_c_gives_partial_results(binary, write, tmp_path, options):
 
 
 @pytest.mark.parametrize("options", [[], ["--replications", 4]])
-def test_an_overloaded_model_stops_before_memory_runs_out(run, sanitized, options):
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [("actors.a.interval=0.01", "parts"), ("actors.mill.count=1000000", "MB of memory")],
+)
+def test_a_model_stops_before_memory_runs_out(run, sanitized, options, change, message):
     if sanitized:
         pytest.skip("AddressSanitizer cannot start under a cap on memory")
     done = run(
         ENDLESS,
-        *["--set", "actors.a.interval=0.01", "--set", "actors.a.attributes={x: 1, y: 2}", *options],
+        *["--set", change, "--set", "actors.a.attributes={x: 1, y: 2}", *options],
         trace=False,
         status=1,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20)),
     )
-    assert "parts" in done.stderr
+    assert message in done.stderr
     assert done.json is None

@@ -131,12 +131,17 @@ def test_a_stable_queue_raises_no_alarm(takt, write, tmp_path, change):
 
 
 def test_a_fault_names_its_replication(run):
-    model = MM1.replace("{exponential: 1}", "{attribute: absent}")
+    model = MM1.replace("{exponential: 1}", "{lua: 'error(\"broken\")'}")
     for place in ("--threads=2", "--processes=2"):
-        done = run(model, "--replications", 4, place, trace=False, status=None)
-        assert done.status in (1, 2)
-        assert "absent" in done.stderr
+        done = run(model, "--replications", 4, place, trace=False, status=1)
+        assert "replication 1: m, at 0 s" in done.stderr
         assert done.json is None
+
+
+def test_labels_cannot_pile_up_over_replications(run):
+    changes = ["--set=actors.a.attributes.size={uniform: [0, 1]}", "--set=run.group_by=size"]
+    done = run(MM1, *changes, "--replications", 1000, trace=False, status=1)
+    assert "more than 10000 values" in done.stderr
 
 
 @pytest.mark.parametrize("processes", [1, 2])
