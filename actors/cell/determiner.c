@@ -28,7 +28,7 @@ static OUT_OF_LINE void mind_link(Determiner *determiner, const Ticket *ticket, 
         return;
     const Setup *setup = ((const MachineSettings *)station->pools[0]->group->settings)->setup;
     if (setup && setup->by)
-        station->family = part_attribute(ticket->part, setup->by);
+        determiner->families[station->slot] = part_attribute(ticket->part, setup->by);
 }
 
 static OUT_OF_LINE void trace_pair(Actor *actor, const Part *part, ActorId machine, bool held)
@@ -67,7 +67,7 @@ void determiner_pair(Determiner *determiner, Ticket *ticket, Choice choice, bool
     link->time = promised_time(determiner, part, choice);
 }
 
-static OUT_OF_LINE INLINE_ALL void pair_plainly(Determiner *determiner, Pool *pool)
+HOT_INLINE void pair_plainly(Determiner *determiner, Pool *pool)
 {
     do {
         Ticket *ticket = ranking_pop(&pool->tickets);
@@ -77,9 +77,9 @@ static OUT_OF_LINE INLINE_ALL void pair_plainly(Determiner *determiner, Pool *po
         form_pair(determiner, ticket, station, false)->time = MAX(promise, 0);
         ticket_release(&determiner->ranker, ticket);
     } while (--pool->idle_count > 0 && ranking_count(&pool->tickets) > 0);
-    if (determiner->actor.kernel->is_large && ranking_count(&pool->idle) > 1) {
+    if (determiner->actor.kernel->is_large && ranking_count(&pool->idle) > 3) {
         actor_prefetch(((const Station *)ranking_first(&pool->idle)->item)->machine);
-        PREFETCH(ranking_at(&pool->idle, 1)->item);
+        PREFETCH(ranking_at(&pool->idle, 3)->item);
     }
 }
 
@@ -213,10 +213,12 @@ static OUT_OF_LINE INLINE_ALL void take_part_plainly(Determiner *determiner, Poo
 {
     Ticket *ticket = admit(determiner, event->payload.part, event);
     ranking_push(&pool->tickets, ticket->keys[0], ticket->keys[1], ticket);
-    if (pool->idle_count > 0)
+    if (UNLIKELY(determiner->minds_more)) {
         actor_defer(&determiner->actor, EVENT_CHOOSE);
-    if (UNLIKELY(determiner->minds_more))
         waiting_review(determiner);
+    } else if (pool->idle_count > 0 && actor_choose_next(&determiner->actor, event)) {
+        pair_plainly(determiner, pool);
+    }
 }
 
 /* A machine asks with _O2. */
@@ -228,21 +230,27 @@ HOT_INLINE Station *note_request(Determiner *determiner, const Event *event)
     return station;
 }
 
-static OUT_OF_LINE void take_request_plainly(Determiner *determiner, Pool *pool, const Event *event)
+static OUT_OF_LINE INLINE_ALL void take_request_plainly(Determiner *determiner, Pool *pool,
+                                                        const Event *event)
 {
     Station *station = note_request(determiner, event);
     station->state = STATION_IDLE;
     pool->idle_count++;
-    if (ranking_count(&pool->tickets) > 0)
-        actor_defer(&determiner->actor, EVENT_CHOOSE);
     ranking_push(&pool->idle, idle_key(determiner, station), station_key(station), station);
+    if (ranking_count(&pool->tickets) > 0 && actor_choose_next(&determiner->actor, event))
+        pair_plainly(determiner, pool);
+}
+
+static OUT_OF_LINE void choose_plainly(Determiner *determiner, Pool *pool)
+{
+    pair_plainly(determiner, pool);
 }
 
 static void take_request(Determiner *determiner, const Event *event)
 {
     Station *station = note_request(determiner, event);
     if (UNLIKELY(event->flags & FREE_NOT_SET_UP))
-        station->family = DATUM_NONE;
+        determiner->families[station->slot] = DATUM_NONE;
     if (UNLIKELY(determiner->controller))
         controller_tell(determiner, COMMAND_MACHINE_FREE, station);
     if (UNLIKELY(determiner->polling))
@@ -278,7 +286,7 @@ static void handle_rare(Determiner *determiner, const Event *event)
         break;
     case EVENT_PART_BACK:
     case EVENT_LINK_ENDED:
-        determiner->sole_pool = NULL;
+        determiner->actor.handle = determiner_handle;
         part = event->kind == EVENT_PART_BACK ? event->payload.part : NULL;
         determiner->in_progress -= part == NULL;
         if (determiner->preemption)
@@ -298,8 +306,9 @@ static void handle_rare(Determiner *determiner, const Event *event)
         take_part(determiner, part, event);
 }
 
-static OUT_OF_LINE void handle_in_general(Determiner *determiner, const Event *event)
+OUT_OF_LINE void determiner_handle(Actor *actor, const Event *event)
 {
+    Determiner *determiner = (Determiner *)actor;
     if (event->kind == EVENT_PART)
         take_part(determiner, event->payload.part, event);
     else if (event->kind == EVENT_MACHINE_FREE)
@@ -314,18 +323,18 @@ static OUT_OF_LINE void handle_in_general(Determiner *determiner, const Event *e
         waiting_review(determiner);
 }
 
-static void handle(Actor *actor, const Event *event)
+static void handle_plainly(Actor *actor, const Event *event)
 {
     Determiner *determiner = (Determiner *)actor;
     Pool *pool = determiner->sole_pool;
-    if (pool && event->kind == EVENT_CHOOSE)
-        pair_plainly(determiner, pool);
-    else if (pool && event->kind == EVENT_PART)
+    if (event->kind == EVENT_PART)
         take_part_plainly(determiner, pool, event);
-    else if (pool && event->kind == EVENT_MACHINE_FREE)
+    else if (event->kind == EVENT_MACHINE_FREE)
         take_request_plainly(determiner, pool, event);
+    else if (event->kind == EVENT_CHOOSE)
+        choose_plainly(determiner, pool);
     else
-        handle_in_general(determiner, event);
+        determiner_handle(actor, event);
 }
 
 static void start(Actor *actor)
@@ -355,6 +364,7 @@ static void start(Actor *actor)
         return;
     /* It stays on the list, for a choice that comes after the determiner has ceased to be plain. */
     determiner->sole_pool = pool;
+    actor->handle = handle_plainly;
     pool_list(determiner, pool, POOLS_READY);
 }
 
@@ -420,7 +430,7 @@ const ActorType determiner_type = {
     .room = room,
     .state_size = sizeof(Determiner),
     .start = start,
-    .handle = handle,
+    .handle = determiner_handle,
     .collect = collect,
     .reset = reset,
     .waits = waits,

@@ -60,11 +60,10 @@ enum { POOLS_PER_STATION = 3 }; /* by its name, by its group's, and for parts wi
 /* A machine, as its determiner knows it. */
 typedef struct {
     Actor *machine;
-    Pool *pools[POOLS_PER_STATION];
     Time idle_since, promise;
     uint32_t slot, turn;
     uint8_t pool_count, state;
-    Datum family; /* least_setup */
+    Pool *pools[POOLS_PER_STATION];
 } Station;
 
 /* A pair that can be made. `way` counts within the part's step. */
@@ -89,6 +88,7 @@ typedef struct {
     GPtrArray *pools, *groups;
     Ranking contest; /* pools, during a choice */
     uint64_t pick_stream;
+    Datum *families; /* least_setup: what each station is set up for */
 
     Inlet inlet;
     int64_t room_given, in_progress;
@@ -131,11 +131,13 @@ static inline Time idle_key(const Determiner *determiner, const Station *station
     return determiner->settings->pick == PICK_LONGEST_IDLE ? station->idle_since : 0;
 }
 
+void determiner_handle(Actor *actor, const Event *event);
+
 /* From now on it has more to do than to pair. */
 static inline void determiner_mind_more(Determiner *determiner)
 {
     determiner->minds_more = true;
-    determiner->sole_pool = NULL;
+    determiner->actor.handle = determiner_handle;
 }
 
 static inline uint32_t way_count(const Determiner *determiner, const Part *part)

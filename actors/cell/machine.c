@@ -137,7 +137,7 @@ HOT_INLINE void begin_work(Machine *machine, Part *part, const Event *event, boo
 {
     Actor *actor = &machine->actor;
     stay_begin(actor, part, event->from->id);
-    machine->part = part;
+    actor->at_hand = machine->part = part;
     machine->part_source = part->source;
     machine->part_number = part->number;
     part->state = PART_ON_MACHINE;

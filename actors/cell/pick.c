@@ -42,16 +42,16 @@ static gboolean readiness_is_empty(gpointer family G_GNUC_UNUSED, gpointer readi
     return !first_idle(&((Readiness *)readiness)->idle);
 }
 
-static OUT_OF_LINE void add_by_setup(Pool *pool, Station *station)
+static OUT_OF_LINE void add_by_setup(Pool *pool, Station *station, Datum family)
 {
     if (!pool->by_setup)
         pool->by_setup = g_hash_table_new_full(datum_hash, datum_hash_equal, NULL, readiness_free);
     if (g_hash_table_size(pool->by_setup) > 2 * pool->size + STALE_SLACK)
         g_hash_table_foreach_remove(pool->by_setup, readiness_is_empty, NULL);
-    Readiness *readiness = g_hash_table_lookup(pool->by_setup, &station->family);
+    Readiness *readiness = g_hash_table_lookup(pool->by_setup, &family);
     if (!readiness) {
         readiness = g_new0(Readiness, 1);
-        readiness->family = station->family;
+        readiness->family = family;
         g_hash_table_insert(pool->by_setup, &readiness->family, readiness);
     }
     add_idle(&readiness->idle, pool, station, 0);
@@ -61,7 +61,7 @@ void pick_add_idle(Determiner *determiner, Pool *pool, Station *station)
 {
     add_idle(&pool->idle, pool, station, idle_key(determiner, station));
     if (UNLIKELY(determiner->settings->pick == PICK_LEAST_SETUP))
-        add_by_setup(pool, station);
+        add_by_setup(pool, station, determiner->families[station->slot]);
 }
 
 typedef struct {
@@ -75,28 +75,31 @@ static bool is_better(Candidate a, Candidate b)
                          (a.cost == b.cost && a.station->slot < b.station->slot));
 }
 
-static Candidate with_setup(Actor *actor, const Setup *setup, const Part *part, Station *station)
+static Candidate with_setup(Determiner *determiner, const Setup *setup, const Part *part,
+                            Station *station)
 {
+    Actor *actor = &determiner->actor;
     const Datum family = setup->by ? part_attribute(part, setup->by) : DATUM_NONE;
-    const Value *change = station ? setup_for(setup, station->family, family) : NULL;
+    const Value *change =
+        station ? setup_for(setup, determiner->families[station->slot], family) : NULL;
     return (Candidate){station, change ? value_mean_time(actor, change, part) : 0};
 }
 
 /* Without a table every change takes the same time, so only the part's own family needs a look. */
 static Candidate least_setup(Determiner *determiner, Pool *pool, const Part *part)
 {
-    Actor *actor = &determiner->actor;
     const Setup *setup = ((const MachineSettings *)pool->group->settings)->setup;
     if (!setup)
         return (Candidate){first_idle(&pool->idle), 0};
-    Candidate best = with_setup(actor, setup, part, first_idle(&pool->idle));
+    Candidate best = with_setup(determiner, setup, part, first_idle(&pool->idle));
     const Datum family = setup->by ? part_attribute(part, setup->by) : DATUM_NONE;
     gpointer readiness = g_hash_table_lookup(pool->by_setup, &family);
     GHashTableIter families;
     g_hash_table_iter_init(&families, pool->by_setup);
     do {
-        const Candidate other = with_setup(
-            actor, setup, part, readiness ? first_idle(&((Readiness *)readiness)->idle) : NULL);
+        const Candidate other =
+            with_setup(determiner, setup, part,
+                       readiness ? first_idle(&((Readiness *)readiness)->idle) : NULL);
         best = is_better(other, best) ? other : best;
     } while (setup->table.count > 0 && g_hash_table_iter_next(&families, NULL, &readiness));
     return best;

@@ -99,12 +99,13 @@ void pools_start(Determiner *determiner)
     const ActorList *machines = &determiner->settings->machines;
     determiner->pools = g_ptr_array_new_with_free_func(pool_free);
     determiner->groups = g_ptr_array_new();
-    determiner->stations = g_new0(Station, machines->count);
-    for (uint32_t slot = 0; slot < machines->count; slot++)
-        determiner->stations[slot] =
-            (Station){.machine = actor_peer(&determiner->actor, machines->ids[slot]),
-                      .slot = slot,
-                      .family = DATUM_NONE};
+    determiner->stations = table_alloc(machines->count * sizeof(Station));
+    determiner->families = g_new(Datum, machines->count);
+    for (uint32_t slot = 0; slot < machines->count; slot++) {
+        determiner->stations[slot].machine = actor_peer(&determiner->actor, machines->ids[slot]);
+        determiner->stations[slot].slot = slot;
+        determiner->families[slot] = DATUM_NONE;
+    }
     make_plain_pools(determiner);
     make_route_pools(determiner);
 }
@@ -113,7 +114,8 @@ void pools_stop(Determiner *determiner)
 {
     g_ptr_array_unref(determiner->pools);
     g_ptr_array_unref(determiner->groups);
-    g_free(determiner->stations);
+    g_aligned_free(determiner->stations);
+    g_free(determiner->families);
     g_free(determiner->plain_pools);
     g_free(determiner->pool_of_set);
 }

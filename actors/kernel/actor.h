@@ -53,6 +53,21 @@ HOT_INLINE void actor_defer(Actor *actor, EventKind step)
     *first = actor;
 }
 
+/* At the end of the handler of a move. If this actor's choice would be the very next round, and
+ * alone in it, that round begins now and this returns true. Else it asks for EVENT_CHOOSE. */
+HOT_INLINE bool actor_choose_next(Actor *actor, const Event *move)
+{
+    Kernel *kernel = actor->kernel;
+    if (UNLIKELY(move + 1 != kernel->moves.end || kernel->steps[0] ||
+                 kernel->now.time >= kernel->careful_from)) {
+        actor_defer(actor, EVENT_CHOOSE);
+        return false;
+    }
+    kernel->now.choice++;
+    kernel->now.move = 0;
+    return true;
+}
+
 /* An actor has one timer. This sets or moves it; TIME_NEVER clears it. For the present instant the
  * EVENT_WAKE is a move, and cannot be taken back. In `start`, 0 is the first round of the run. */
 void actor_wake_at(Actor *actor, Time time);

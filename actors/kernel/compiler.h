@@ -16,6 +16,7 @@ __extension__ typedef unsigned __int128 Wide;
 #define SELDOM __attribute__((cold, noinline))
 #define INLINE_ALL __attribute__((flatten))
 #define PREFETCH(address) __builtin_prefetch(address)
+#define PREFETCH_AFTER(address, bytes) __builtin_prefetch((void *)((uintptr_t)(address) + (bytes)))
 
 /* Both need bits != 0. */
 static inline unsigned lowest_bit(uint64_t bits)

@@ -5,6 +5,7 @@
 
 #include "kernel/calendar.h"
 #include "kernel/kernel.h"
+#include "kernel/memory.h"
 #include "kernel/ranking.h"
 
 typedef struct {
@@ -28,8 +29,9 @@ struct Actor {
     bool runs_ahead;
     bool minds_blocking; /* it drops blocked parts, or there is a trace */
     bool observed;       /* there is a trace, `set`, or a reader of its signals */
-    uint64_t mark;       /* see order.c */
+    const Part *at_hand; /* a hint: the part that it will need on waking */
     Tally tally;
+    uint64_t mark;              /* see order.c */
     Actor *next_in_step[STEPS]; /* NULL unless it has asked for that step; the last has itself */
     bool keeps_alive;
     const Group *group;
@@ -62,6 +64,7 @@ struct Kernel {
 
     Part *spare_parts;
     GPtrArray *part_blocks;
+    uint64_t part_room;
     uint64_t created;
     PartFigures parts;
     GHashTable *part_groups; /* label to PartFigures */
@@ -89,14 +92,15 @@ struct Kernel {
 static inline void kernel_interrupt(Kernel *kernel)
 {
     kernel->look_up_at = 0;
+    kernel->careful_from = 0;
 }
 
 /* Starts to load the state of an actor that will soon have an event. */
 HOT_INLINE void actor_prefetch(const void *actor)
 {
-    enum { LINE = 64, LINES = 8 };
+    enum { LINES = 8 };
     for (uintptr_t line = 0; line < LINES; line++)
-        PREFETCH((const char *)actor + line * LINE);
+        PREFETCH_AFTER(actor, line * CACHE_LINE);
 }
 
 /* Makes room for at least one more move. */

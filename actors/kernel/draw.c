@@ -175,7 +175,7 @@ static OUT_OF_LINE Time draw_time_from(Actor *actor, const Value *value, const P
 
 INLINE_ALL Time value_draw_time(Actor *actor, const Value *value, const Part *part)
 {
-    if (value->form == VALUE_EXPONENTIAL)
+    if (LIKELY(value->form == VALUE_EXPONENTIAL))
         return time_round(value->derived[0] * random_exponential(&actor->streams[value->stream]));
     if (value->form == VALUE_CONSTANT)
         return value->time;

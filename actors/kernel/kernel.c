@@ -1,21 +1,22 @@
 /* Makes and frees a kernel and its actors. */
 #include "kernel/internal.h"
+#include "kernel/memory.h"
 #include "kernel/random.h"
 #include "kernel/script.h"
 #include "kernel/signal.h"
 
-/* Actors start on a cache line, so that what each event touches lies in as few as possible. */
-enum { ACTOR_ALIGNMENT = 64, FIRST_LIST_SIZE = 256, CACHE_SIZE = 256 * 1024 };
+enum { FIRST_LIST_SIZE = 256, CACHE_SIZE = 256 * 1024 };
 
 static size_t stream_count(const Group *group)
 {
     return group->streams ? group->streams->len : 0;
 }
 
+/* Actors start on a cache line, so that what each event touches lies in as few as possible. */
 static size_t actor_size(const Group *group)
 {
     const size_t size = group->type->state_size + stream_count(group) * sizeof(uint64_t);
-    return (size + ACTOR_ALIGNMENT - 1) / ACTOR_ALIGNMENT * ACTOR_ALIGNMENT;
+    return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
 static void set_trace(Kernel *kernel, unsigned trace)
@@ -48,7 +49,7 @@ static void seed_streams(Actor *actor)
 static void make_actors(Kernel *kernel)
 {
     const Model *model = kernel->model;
-    size_t size = ACTOR_ALIGNMENT;
+    size_t size = 0;
     for (ActorId id = 0; id < model->actor_count; id++) {
         if (kernel_owns(kernel, id)) {
             g_array_append_val(kernel->own, id);
@@ -56,8 +57,7 @@ static void make_actors(Kernel *kernel)
         }
     }
     kernel->is_large = size > CACHE_SIZE;
-    char *state = kernel->states = g_malloc0(size);
-    state += -(uintptr_t)state % ACTOR_ALIGNMENT;
+    char *state = kernel->states = table_alloc(size);
     const ActorList own = kernel_actors(kernel);
     for (uint32_t i = 0; i < own.count; i++) {
         const Group *group = model->actors[own.ids[i]].group;
@@ -87,7 +87,7 @@ Kernel *kernel_new(const Model *model, const KernelOptions *options)
     kernel->outgrown = g_ptr_array_new_with_free_func(g_free);
     kernel->root_stream = random_branch(options->seed, options->replication);
     kernel->parts.label = DATUM_NONE;
-    kernel->part_blocks = g_ptr_array_new_with_free_func(g_free);
+    kernel->part_blocks = g_ptr_array_new_with_free_func(g_aligned_free);
     kernel->part_groups =
         g_hash_table_new_full(datum_hash, datum_hash_equal, NULL, part_figures_free);
     kernel->output = (KernelOutput){
@@ -136,7 +136,7 @@ void kernel_free(Kernel *kernel)
     g_array_unref(kernel->own);
     g_ptr_array_unref(kernel->stand_ins);
     g_free(kernel->actors);
-    g_free(kernel->states);
+    g_aligned_free(kernel->states);
     g_free(kernel);
 }
 

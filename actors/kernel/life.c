@@ -168,7 +168,7 @@ static OUT_OF_LINE void end_life(Actor *actor, Part *part, TraceEvent end, Actor
 INLINE_ALL void part_finish(Actor *actor, Part *part)
 {
     Kernel *kernel = actor->kernel;
-    if (part->attribute_count > 0 || part->holdings || part->members ||
+    if (part->attribute_count > 0 || part->holding_count > 0 || part->members ||
         (part->flags & PART_TOKEN) || kernel->notes_every_end) {
         end_life(actor, part, TRACE_FINISH, ACTOR_NONE);
         return;

@@ -117,6 +117,23 @@ HOT_INLINE bool outlet_pass_through(Outlet *outlet, Actor *actor, Part *part, Ac
     return true;
 }
 
+/* For an outlet with sole credit that has none left, at an actor that does not mind blocking. */
+HOT_INLINE void outlet_await_credit(Outlet *outlet, const Actor *actor, Part *part)
+{
+    outlet->part = part;
+    outlet->state = OUTLET_HOLDING;
+    outlet->has_no_room = true;
+    outlet->since = actor_now(actor);
+    outlet->entered = part->entered;
+}
+
+/* For one that holds a part and has got credit. It ends the stay. */
+HOT_INLINE void outlet_use_credit(Outlet *outlet, Actor *actor)
+{
+    stay_end(actor, outlet->entered);
+    outlet_hand_over(&outlet->first, actor, outlet_take_back(outlet));
+}
+
 /* Sends a part that stays at this actor, through an empty outlet. True if its stay is over at once;
  * else outlet_serve will say when. */
 HOT_INLINE bool outlet_send(Outlet *outlet, Actor *actor, Part *part)
@@ -133,11 +150,7 @@ HOT_INLINE bool outlet_send(Outlet *outlet, Actor *actor, Part *part)
     }
     if (!outlet->has_sole_credit || UNLIKELY(outlet_minds_blocking(actor)))
         return outlet_send_slowly(outlet, actor, part);
-    outlet->part = part;
-    outlet->state = OUTLET_HOLDING;
-    outlet->has_no_room = true;
-    outlet->since = actor_now(actor);
-    outlet->entered = part->entered;
+    outlet_await_credit(outlet, actor, part);
     return false;
 }
 
@@ -158,9 +171,7 @@ HOT_INLINE bool outlet_serve(Outlet *outlet, Actor *actor, const Event *event)
         return outlet_serve_slowly(outlet, actor, event);
     if (outlet->state == OUTLET_EMPTY)
         return false;
-    Part *part = outlet_take_back(outlet);
-    stay_end(actor, part->entered);
-    outlet_hand_over(&outlet->first, actor, part);
+    outlet_use_credit(outlet, actor);
     return true;
 }
 

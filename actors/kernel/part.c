@@ -1,22 +1,29 @@
 /* The memory of parts, and what they carry. */
 #include "kernel/internal.h"
 
-#include <string.h>
+#include "kernel/memory.h"
 
-enum { PARTS_PER_BLOCK = 256 };
+/* A small model has a few small blocks, and a large one whole pages. */
+static size_t block_size(guint index)
+{
+    enum { SMALL_BLOCKS = 16, SMALL_BLOCK = 256 };
+    return index < SMALL_BLOCKS ? SMALL_BLOCK : HUGE_PAGE / sizeof(Part);
+}
 
 static SELDOM void add_block(Kernel *kernel)
 {
     const uint64_t limit = kernel->options.part_limit;
-    if ((uint64_t)kernel->part_blocks->len * PARTS_PER_BLOCK >= limit)
+    if (kernel->part_room >= limit)
         actor_fail(kernel->running ? kernel->running : kernel_fullest_actor(kernel), FAULT_LIMIT,
                    "over %" G_GUINT64_FORMAT " parts are in the system at once, the most of them "
                    "at '%s'. Parts come faster than they leave: add capacity, slow the source "
                    "down, or raise run.max_parts",
                    limit, actor_info(kernel_fullest_actor(kernel))->name);
-    Part *block = g_new0(Part, PARTS_PER_BLOCK);
+    const size_t size = block_size(kernel->part_blocks->len);
+    Part *block = table_alloc(size * sizeof(Part));
     g_ptr_array_add(kernel->part_blocks, block);
-    for (size_t i = PARTS_PER_BLOCK; i-- > 0;)
+    kernel->part_room += size;
+    for (size_t i = size; i-- > 0;)
         part_free(kernel, &block[i]);
 }
 
@@ -84,7 +91,7 @@ void parts_stop(Kernel *kernel)
 {
     for (guint i = 0; i < kernel->part_blocks->len; i++) {
         Part *block = kernel->part_blocks->pdata[i];
-        for (Part *part = block; part != block + PARTS_PER_BLOCK; part++) {
+        for (Part *part = block; part != block + block_size(i); part++) {
             g_free(part->attributes);
             g_free(part->holdings);
         }
@@ -97,7 +104,7 @@ void parts_visit(Kernel *kernel, void (*visit)(Kernel *kernel, const Part *part,
 {
     for (guint i = 0; i < kernel->part_blocks->len; i++) {
         const Part *block = kernel->part_blocks->pdata[i];
-        for (const Part *part = block; part != block + PARTS_PER_BLOCK; part++)
+        for (const Part *part = block; part != block + block_size(i); part++)
             if (part->holder != ACTOR_NONE)
                 visit(kernel, part, context);
     }

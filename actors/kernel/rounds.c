@@ -11,19 +11,21 @@ static const Event step_events[STEPS] = {
 HOT_INLINE void deliver(Kernel *kernel, Actor *actor, const Event *event)
 {
     kernel->running = actor;
-    kernel->events++;
     actor->handle(actor, event);
 }
 
-HOT_INLINE void run_moves(Kernel *kernel, bool has_signals)
+/* Each of the three returns how many events it has delivered. */
+HOT_INLINE size_t run_moves(Kernel *kernel, bool has_signals)
 {
     Event *event = kernel->moves.first;
     const Event *end = kernel->moves.first = kernel->moves.end;
-    if (has_signals || (event + 1 != end && (event + 2 != end || event[0].to == event[1].to)))
-        order_round(kernel, event, (size_t)(end - event));
+    const size_t count = (size_t)(end - event);
+    if (has_signals || (count > 1 && (count > 2 || event[0].to == event[1].to)))
+        order_round(kernel, event, count);
     do
         deliver(kernel, event->to, event);
     while (++event != end);
+    return count;
 }
 
 /* No move is pending, so their memory can be used from its start. */
@@ -32,30 +34,44 @@ HOT_INLINE void rewind_moves(Kernel *kernel)
     kernel->moves.first = kernel->moves.end = kernel->moves.memory;
 }
 
-HOT_INLINE void run_step(Kernel *kernel, int step)
+HOT_INLINE size_t run_step(Kernel *kernel, int step)
 {
     Actor *next = kernel->steps[step];
     kernel->steps[step] = NULL;
-    for (Actor *actor = NULL; actor != next;) {
+    size_t count = 0;
+    for (Actor *actor = NULL; actor != next; count++) {
         actor = next;
         next = actor->next_in_step[step];
         actor->next_in_step[step] = NULL;
         deliver(kernel, actor, &step_events[step]);
     }
+    return count;
 }
 
-HOT_INLINE void run_timers(Kernel *kernel)
+HOT_INLINE void prefetch_next_actor(const Calendar *calendar)
+{
+    const Timer *timer = calendar_first_slot(calendar)->first;
+    if (timer == &calendar->end)
+        return;
+    actor_prefetch(timer);
+    PREFETCH(((const Actor *)timer)->at_hand);
+    PREFETCH_AFTER(((const Actor *)timer)->at_hand, CACHE_LINE);
+}
+
+HOT_INLINE size_t run_timers(Kernel *kernel)
 {
     Timer *timer = calendar_take(&kernel->calendar);
     if (kernel->is_large)
-        actor_prefetch(calendar_first_slot(&kernel->calendar)->first);
-    for (Timer *next; timer; timer = next) {
+        prefetch_next_actor(&kernel->calendar);
+    size_t count = 0;
+    for (Timer *next; timer; timer = next, count++) {
         Actor *actor = (Actor *)timer;
         next = timer->next;
         timer->place = NULL;
         kernel->reasons_to_live -= actor->timer_counts;
         deliver(kernel, actor, &wake_event);
     }
+    return count;
 }
 
 HOT_INLINE bool has_moves(const Kernel *kernel)
@@ -86,29 +102,31 @@ HOT_INLINE Stamp stamp_of_step(Stamp now, int step)
 
 static OUT_OF_LINE void run_freely(Kernel *kernel)
 {
-    while (kernel->events < kernel->look_up_at) {
+    uint64_t events = kernel->events;
+    while (events < kernel->look_up_at) {
         if (has_moves(kernel)) {
             kernel->now.move++;
-            run_moves(kernel, false);
+            events += run_moves(kernel, false);
         } else if (kernel->steps[0]) {
             kernel->now.choice++;
             kernel->now.move = 0;
-            run_step(kernel, 0);
+            events += run_step(kernel, 0);
         } else if (UNLIKELY(kernel->steps[1] || kernel->steps[2])) {
             rewind_moves(kernel);
             kernel->now = stamp_of_step(kernel->now, pending_step(kernel));
-            run_step(kernel, pending_step(kernel));
+            events += run_step(kernel, pending_step(kernel));
         } else {
             const Time next = calendar_next(&kernel->calendar);
             if (UNLIKELY(next >= kernel->careful_from ||
                          (kernel->reasons_to_live == 0 && next > kernel->grant.alive_until)))
-                return;
+                break;
             rewind_moves(kernel);
             kernel->now.time = next;
             kernel->now.blocked = kernel->now.fall_back = kernel->now.choice = kernel->now.move = 0;
-            run_timers(kernel);
+            events += run_timers(kernel);
         }
     }
+    kernel->events = events;
 }
 
 static Stamp next_own_stamp(const Kernel *kernel)
@@ -133,11 +151,11 @@ static void run_round(Kernel *kernel, Stamp stamp)
         rewind_moves(kernel);
     if (stamp.move > 0) {
         post_take(kernel);
-        run_moves(kernel, kernel->has_signals);
+        kernel->events += run_moves(kernel, kernel->has_signals);
     } else if (pending_step(kernel) < STEPS) {
-        run_step(kernel, pending_step(kernel));
+        kernel->events += run_step(kernel, pending_step(kernel));
     } else {
-        run_timers(kernel);
+        kernel->events += run_timers(kernel);
     }
 }
 
@@ -148,6 +166,7 @@ static void run_ahead(Kernel *kernel, Actor *actor)
     const ptrdiff_t pending = kernel->moves.end - kernel->moves.first;
     kernel->now = stamp_at(actor->timer.time);
     kernel->clock_ahead = MAX(kernel->clock_ahead, actor->timer.time);
+    kernel->events++;
     deliver(kernel, actor, &wake_event);
     for (const Event *event = kernel->moves.first + pending; event != kernel->moves.end; event++)
         post_event(kernel, event, stamp_answer(kernel->now, 0));
@@ -193,6 +212,7 @@ static KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
             return KERNEL_FAILED;
         }
         kernel->look_up_at = kernel->fault.kind == FAULT_NONE ? pause_at : 0;
+        kernel->careful_from = 0;
         run_round(kernel, next);
         kernel->careful_from = MIN(MIN(grant->limit.time, post_next(kernel).time), TIME_LIMIT);
         if (kernel->now.time < kernel->careful_from)

@@ -21,7 +21,7 @@ static inline double time_seconds(Time time)
 static inline Time time_round(double microseconds)
 {
     const double half_up = microseconds + 0.5;
-    return half_up < (double)TIME_LIMIT ? (Time)half_up : TIME_LIMIT;
+    return LIKELY(half_up < (double)TIME_LIMIT) ? (Time)half_up : TIME_LIMIT;
 }
 
 static inline Time time_from_seconds(double seconds)
