@@ -124,8 +124,8 @@ GArray *diagram_pick(const Model *model, unsigned traits, uint32_t limit, ActorI
     return ids;
 }
 
-bool diagram_is_queue(const Group *group)
+bool diagram_is_queue(const Group *group, uint64_t most)
 {
     return (group->type->traits & (TRAIT_HOLDS | TRAIT_SHARES)) == TRAIT_HOLDS &&
-           !is_type(group, "delay");
+           !is_type(group, "delay") && (group->type->traits & TRAIT_RECEIVES || most > 1);
 }

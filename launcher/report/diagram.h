@@ -27,7 +27,8 @@ GArray *diagram_arrows(const Model *model);
  * gives its first members in turn, but `wanted` is among them. The caller frees the array. */
 GArray *diagram_pick(const Model *model, unsigned traits, uint32_t limit, ActorId wanted);
 
-/* Whether parts wait at its members, as opposed to being worked on or passing through. */
-bool diagram_is_queue(const Group *group);
+/* Whether parts wait at its members, as opposed to being worked on or passing through. A source
+ * counts only with a backlog, which shows in the `most` parts that a member has held. */
+bool diagram_is_queue(const Group *group, uint64_t most);
 
 #endif

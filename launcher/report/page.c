@@ -54,22 +54,25 @@ static void take_sample(Observer *observer, const Figures *figures)
     curves_add(((Page *)observer)->curves, figures);
 }
 
-/* Bins are a power of two wide, so each of the kernel's buckets lies within one. */
+/* Bins are a power of two wide, so each of the kernel's buckets lies within one. A thin tail is
+ * left out, or it would squeeze all else into a few bins. */
 static json_t *histogram_to_json(const PartFigures *parts)
 {
     if (part_figures_measured(parts) == 0)
         return json_null();
-    const Time longest = part_figures_percentile(parts, 1);
+    const Time longest = part_figures_percentile(parts, 0.995);
     Time width = 1;
     while (longest / width >= HISTOGRAM_BINS)
         width *= 2;
-    uint64_t counts[HISTOGRAM_BINS] = {0};
+    const Time beyond = longest / width + 1;
+    uint64_t counts[HISTOGRAM_BINS + 1] = {0};
     for (uint32_t i = 0; i < parts->bucket_count; i++)
-        counts[parts->buckets[i].largest / width] += parts->buckets[i].count;
+        counts[MIN(parts->buckets[i].largest / width, beyond)] += parts->buckets[i].count;
     json_t *bins = json_array();
-    for (Time bin = 0; bin <= longest / width; bin++)
+    for (Time bin = 0; bin < beyond; bin++)
         json_array_append_new(bins, json_integer((json_int_t)counts[bin]));
-    return json_pack("{sf so}", "width", time_seconds(width), "counts", bins);
+    return json_pack("{sf so sI}", "width", time_seconds(width), "counts", bins, "beyond",
+                     (json_int_t)counts[beyond]);
 }
 
 static void finish(Observer *observer, Engine *engine, const Figures *figures)

@@ -43,14 +43,19 @@ function rate(perSecond) {
   return size > 0 && size * 3600 < 0.5 ? [86400, "/d"] : [3600, "/h"];
 }
 
-function show(measure, value, like = value) {
+function show(measure, value) {
   if (value == null) return "–";
-  const [factor, unit] = measure(like);
+  const [factor, unit] = measure(value);
   return number(value * factor) + unit;
 }
 
+const showInterval = (measure, value, halfWidth) => {
+  const [factor, unit] = measure(value);
+  return halfWidth > 0 ? ` ± ${number(Number((halfWidth * factor).toPrecision(2)))}${unit}` : "";
+};
+
 const showWithInterval = (measure, value, halfWidth) =>
-  show(measure, value) + (halfWidth ? ` ± ${show(measure, halfWidth, value)}` : "");
+  show(measure, value) + showInterval(measure, value, halfWidth);
 
 // A time of the run, which must not be rounded to three digits.
 function clock(seconds, decimals = 3) {
@@ -68,7 +73,7 @@ const at = (tree, path) => path.reduce((branch, key) => branch?.[key], tree);
 
 // `path` says where the figure is in the JSON.
 function figureNode(measure, path, value, halfWidth) {
-  const interval = halfWidth > 0 && html("span", { class: "interval" }, ` ± ${show(measure, halfWidth, value)}`);
+  const interval = halfWidth > 0 && html("span", { class: "interval" }, showInterval(measure, value, halfWidth));
   const attributes = { "data-path": JSON.stringify(path), title: value ?? "" };
   return html("span", attributes, show(measure, value), interval);
 }

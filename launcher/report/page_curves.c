@@ -39,7 +39,7 @@ Curves *curves_new(const Model *model)
     curves->in_system = g_new(double, capacity + 1);
     curves->queues = g_array_new(false, false, sizeof(Curve));
     for (uint32_t i = 0; i < model->group_count; i++) {
-        if (diagram_is_queue(&model->groups[i])) {
+        if (diagram_is_queue(&model->groups[i], UINT64_MAX)) {
             const Curve curve = {.group = &model->groups[i], .means = g_new(double, capacity + 1)};
             g_array_append_val(curves->queues, curve);
         }
@@ -128,7 +128,8 @@ json_t *curves_to_json(Curves *curves, const Figures *final)
     int used = 0;
     for (guint i = 0; i < curves->queues->len; i++) {
         const Curve *curve = &g_array_index(curves->queues, Curve, i);
-        if (curve->total > 0 && used++ < CURVES_SHOWN)
+        const uint64_t most = final->actors[curve->group->members.ids[0]].max_content;
+        if (curve->total > 0 && diagram_is_queue(curve->group, most) && used++ < CURVES_SHOWN)
             json_array_append_new(queues,
                                   json_pack("{so so}", "name", json_text(curve->group->name),
                                             "means", numbers_to_json(curve->means, curves->count)));

@@ -42,6 +42,7 @@ static json_t *node_to_json(const Results *results, const Group *group, bool is_
             json_object_set_new(shares, share_names[share],
                                 json_figure(all.figures[ACTOR_SHARE + share]));
         json_object_set_new(node, "share", shares);
+        json_object_set_new(node, "utilisation", json_figure(results_utilisation(&all)));
     }
     return node;
 }

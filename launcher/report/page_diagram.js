@@ -7,8 +7,8 @@ const svg = (tag, attributes = {}, ...children) =>
 function nodeLines(node) {
   const kind = node.count > 1 ? `${node.type} × ${number(node.count)}` : node.type;
   let fact = `${number(node.entered)} parts`;
-  if (node.share) fact = `${show(percent, node.share.busy)} busy`;
-  else if (node.mean_content > 0) fact = `holds ${number(node.mean_content)}`;
+  if (node.share) fact = `${show(percent, node.utilisation)} utilised`;
+  else if (node.mean_content > 0 && node.type !== "source") fact = `holds ${number(node.mean_content)}`;
   return [shorten(node.name), kind, fact];
 }
 
@@ -49,7 +49,7 @@ function layOut({ nodes, edges }) {
   graph.setGraph({ rankdir: "LR", ranksep: 40, nodesep: 28, marginx: 4, marginy: 18 });
   // dagre breaks loops as it meets them, so it should start where parts do.
   for (const node of [...nodes].sort((a, b) => (b.type === "source") - (a.type === "source"))) {
-    const width = Math.max(92, 24 + 7 * Math.max(...nodeLines(node).map((line) => line.length)));
+    const width = Math.max(92, 24 + Math.max(...nodeLines(node).map((line, i) => line.length * (i ? 6.2 : 8.4))));
     graph.setNode(`n${node.id}`, { width, height: node.share ? 72 : 62 });
   }
   for (const { from, to, kind } of edges) graph.setEdge(`n${from}`, `n${to}`, { kind }, kind);
@@ -59,7 +59,7 @@ function layOut({ nodes, edges }) {
 
 function addDiagram(diagram) {
   const { nodes, edges } = diagram;
-  const notes = ["Boxes give the mean number of parts held, or the share of time at work."];
+  const notes = ["Boxes give the mean number of parts held, or the share of time on shift that was spent busy, in setup or down."];
   if (edges.some(({ kind }) => kind !== "parts" && kind !== "both"))
     notes.push("Dashed arrows are resources, controls and signals.");
   if (nodes.length < diagram.node_count || edges.length < diagram.edge_count)
@@ -67,12 +67,16 @@ function addDiagram(diagram) {
       `${edges.length} of ${number(diagram.edge_count)} arrows; takt graph gives all.`);
 
   const graph = layOut(diagram);
-  const { width, height } = graph.graph();
+  // dagre's own size leaves out the arrows that go round.
+  const bends = graph.edges().flatMap((edge) => graph.edge(edge).points.map(({ y }) => y));
+  const { width } = graph.graph();
+  const top = Math.min(4, ...bends) - 4;
+  const height = Math.max(graph.graph().height, ...bends) + 4 - top;
   const arrow = svg("marker",
     { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto-start-reverse" },
     svg("path", { d: "M0 0L8 4L0 8z" }));
   const picture = svg("svg",
-    { viewBox: `0 0 ${width} ${height}`, style: `width: clamp(${0.7 * width}px, 100%, ${1.1 * width}px)` },
+    { viewBox: `0 ${top} ${width} ${height}`, style: `width: clamp(${0.7 * width}px, 100%, ${1.1 * width}px)` },
     arrow,
     graph.edges().map((edge) => graph.edge(edge))
       .map(({ kind, points }) => svg("path", { class: `edge ${kind}`, d: edgePath(points) })),

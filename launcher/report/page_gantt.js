@@ -2,17 +2,18 @@
 // a plugin paints those that are in view.
 "use strict";
 
+const LANES_PER_PAGE = 25;
 const TICK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200];
 
 function readLanes({ lanes, sources, end }) {
-  return lanes.map(({ name, bars: numbers }, lane) => {
+  return lanes.map(({ name, bars: numbers }) => {
     const bars = [];
     for (let i = 0; i < numbers.length; i += 4) {
       const [start, share, source, serial] = numbers.slice(i, i + 4);
       const part = serial ? `${sources[source]}:${serial}` : null;
       const stop = i + 4 < numbers.length ? numbers[i + 4] / 1e6 : end;
       if (SHARES[share] !== "idle" && stop > start / 1e6)
-        bars.push({ lane, start: start / 1e6, stop, share: SHARES[share], part });
+        bars.push({ start: start / 1e6, stop, share: SHARES[share], part });
     }
     return { name, bars };
   });
@@ -31,7 +32,7 @@ function firstAfter(bars, time) {
 
 // Ticks that a clock would have: every 15 minutes or 6 hours, not every 2,000 seconds.
 function clockTicks(scale) {
-  const least = (scale.max - scale.min) / Math.max(2, scale.chart.width / 130);
+  const least = (scale.max - scale.min) / Math.max(2, scale.chart.width / (scale.max - scale.min < 60 ? 150 : 95));
   const unit = least > 43200 ? 86400 : 1;
   const decade = unit * 10 ** Math.floor(Math.log10(least / unit));
   const steps = least >= 1 && unit === 1 ? TICK_STEPS : [1, 2, 5, 10].map((factor) => Math.max(factor * decade, unit > 1 ? unit : 0));
@@ -49,19 +50,25 @@ const clockAxis = (min, max) =>
 
 class Gantt {
   constructor(section, gantt) {
-    this.lanes = readLanes(gantt);
+    this.all = readLanes(gantt);
+    this.lanes = []; // those on this page
     this.end = gantt.end;
     this.route = []; // the bars of the part under the pointer
-    this.laneHeight = this.lanes.length > 24 ? 17 : 28;
+    this.laneHeight = this.all.length > 12 ? 20 : 28;
     // Start where single parts can be told apart.
-    const busiest = this.lanes.reduce((a, b) => (b.bars.length > a.bars.length ? b : a));
+    const busiest = this.all.reduce((a, b) => (b.bars.length > a.bars.length ? b : a));
     this.view = [0, busiest.bars[80]?.start || this.end];
 
-    const height = 36 + this.lanes.length * this.laneHeight;
+    const height = 36 + Math.min(this.all.length, LANES_PER_PAGE) * this.laneHeight;
     Object.assign(this, chart(section, "Gantt chart", () => this.configure(), height));
     this.frame.classList.add("gantt");
     this.tip = this.frame.appendChild(html("div", { class: "tip", hidden: "" }));
     this.listen();
+    paged(section, this.all, LANES_PER_PAGE, ({ name }) => name, (lanes) => {
+      lanes.forEach(({ bars }, lane) => bars.forEach((bar) => (bar.lane = lane)));
+      Object.assign(this, { lanes, route: [] });
+      this.redraw();
+    });
   }
 
   get chart() {
@@ -186,6 +193,6 @@ function addGantt(gantt, scope) {
   ];
   const section = card("gantt", "Machines over time", notes.join(" "), { tools });
   const view = new Gantt(section, gantt);
-  const used = new Set(view.lanes.flatMap(({ bars }) => bars.map((bar) => bar.share)));
+  const used = new Set(view.all.flatMap(({ bars }) => bars.map((bar) => bar.share)));
   section.append(shareLegend(SHARES_SHOWN.filter((share) => used.has(share))));
 }

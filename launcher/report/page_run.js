@@ -73,9 +73,10 @@ function addShares(half) {
   section.append(shareLegend(used));
 }
 
-function addHistogram({ width, counts: bins }, half) {
+function addHistogram({ width, counts: bins, beyond }, half) {
   const time = (key) => figure(duration, "parts", "flow_time", key);
-  const note = [scope && "The bars are from the first replication. ", "Median ", time("p50"), ", 90% within ", time("p90"), ", longest ", time("max"), "."];
+  const note = [scope && "The bars are from the first replication. ", "Median ", time("p50"), ", 90% within ", time("p90"), ", longest ", time("max"), ".",
+    beyond > 0 && ` The longest ${number(beyond)} are off the chart.`];
   const [factor, unit] = duration(width * bins.length);
   const title = ([{ dataIndex: bin }]) => `${show(duration, bin * width)} to ${show(duration, (bin + 1) * width)}`;
   chart(card("histogram", "Flow times", note, { half }), "Histogram of flow times", () => ({

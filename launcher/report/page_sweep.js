@@ -3,7 +3,7 @@
 
 const { sweep } = data;
 const SERIES_LIMIT = 8;
-const CHART_LIMIT = 8;
+const CHART_LIMIT = 4;
 const ranked = [...sweep.points].sort((a, b) => (a.rank ?? Infinity) - (b.rank ?? Infinity));
 const placeOf = new Map(sweep.points.map((point, index) => [point, index]));
 
@@ -56,7 +56,7 @@ function configureCurve(path, along, series) {
   const measure = measureOf(path);
   const points = series.flatMap((each) => [...each.points.values()]).filter((point) => point.mean?.[path] != null);
   const ends = (sign) => points.map((point) => point.mean[path] + sign * (point.half_width?.[path] ?? 0));
-  const [least, most] = [Math.min(0, ...ends(-1)), Math.max(0, ...ends(1))];
+  const [least, most] = points.length > 0 ? [Math.min(...ends(-1)), Math.max(...ends(1))] : [0, 1];
   const [factor, unit] = measure(Math.max(most, -least));
   const datasets = series.map(({ name, points: byValue }, i) => ({
     label: name,
@@ -87,10 +87,18 @@ function configureCurve(path, along, series) {
   };
 }
 
+// The figure that ranks, then those that differ between points, with the mere counts last.
+function figuresOfInterest() {
+  const varies = (path) => sweep.points.some((point) => point.mean[path] !== ranked[0].mean[path]);
+  const minor = (path) => /^parts\.(created|finished|in_system|flow_time\.p(50|90|99))$/.test(path);
+  const others = sweep.figures.filter((path) => path !== sweep.rank.figure && varies(path));
+  return [sweep.rank.figure, ...others.sort((a, b) => minor(a) - minor(b))];
+}
+
 function addCurves() {
   const sizeOf = (path) => new Set(sweep.points.map((point) => point.values[path])).size;
   let along = sweep.vary.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
-  const shown = sweep.figures.slice(0, CHART_LIMIT);
+  const shown = figuresOfInterest().slice(0, CHART_LIMIT);
   const choice = (label, paths, chosen, choose) => {
     const onchange = (event) => {
       choose(paths[event.target.selectedIndex]);
@@ -99,11 +107,10 @@ function addCurves() {
     const options = paths.map((path) => html("option", path === chosen ? { selected: "" } : {}, brief(path)));
     return html("label", {}, `${label} `, html("select", { onchange }, options));
   };
+  if (sweep.vary.length > 1)
+    main.querySelector("header .tools").prepend(choice("Curves along", sweep.vary, along, (path) => (along = path)));
   shown.forEach((first, place) => {
-    const tools = [
-      place === 0 && sweep.vary.length > 1 && choice("along", sweep.vary, along, (path) => (along = path)),
-      place === CHART_LIMIT - 1 && choice("figure", sweep.figures, first, (path) => (shown[place] = path)),
-    ];
+    const tools = [choice("figure", sweep.figures, first, (path) => (shown[place] = path))];
     const half = place > 0 || shown.length % 2 === 0;
     const section = card(`curve-${place}`, brief(first), "", { half, tools });
     const key = html("div");

@@ -153,13 +153,12 @@ static int fullest_first(gconstpointer a, gconstpointer b, gpointer figures)
     return (first < second) - (first > second);
 }
 
-/* A source counts only once it has a backlog. */
 static GArray *find_queues(const Model *model, const Figures *figures)
 {
     GArray *queues = g_array_new(false, false, sizeof(ActorId));
     for (ActorId id = 0; id < model->actor_count; id++) {
         const Group *group = model->actors[id].group;
-        if (diagram_is_queue(group) && (group->takes_parts || figures->actors[id].max_content > 1))
+        if (diagram_is_queue(group, figures->actors[id].max_content))
             g_array_append_val(queues, id);
     }
     return queues;
