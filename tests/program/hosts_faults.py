@@ -11,6 +11,7 @@ import contextlib
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -95,7 +96,12 @@ def disturbed_run(takt, folder, seed, expected, tally):
             join = [takt, "join", relay.endpoint, "--wait", 2]
             joiners = [stack.enter_context(Job(join, folder)) for _ in range(remote)]
             scene = Scene(chance, run, joiners, relay)
-            for point in sorted(chance.random() ** 2 for _ in range(chance.randint(1, 3))):
+            if chance.random() < 0.2:
+                time.sleep(chance.uniform(0, 0.03))
+                chance.choice([scene.kill, scene.freeze])()
+                tally["at start-up"] += 1
+            # The end of the trace is still in buffers when the workers have finished.
+            for point in sorted(chance.uniform(0, 0.6) for _ in range(chance.randint(1, 3))):
                 run.read(1 + int(point * len(expected[0])))
                 time.sleep(chance.uniform(0, 0.02))
                 fault = chance.choice(LOCAL_FAULTS + (NETWORK_FAULTS if remote else []))
@@ -120,6 +126,7 @@ def main(takt, first, runs):
         with Job([takt, "run", "model.yaml", "--trace", "-", "--json", "one.json"], folder) as run:
             expected = run.finish(), portable(folder / "one.json")
         for seed in range(first, first + runs):
+            shutil.rmtree(folder / "tmp")
             try:
                 disturbed_run(takt, folder, seed, expected, tally)
                 tally["passed"] += 1

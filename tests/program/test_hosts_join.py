@@ -137,6 +137,21 @@ def test_a_sweep_is_spread_over_joiners(lab, tmp_path):
     assert portable(tmp_path / "many.json") == portable(tmp_path / "one.json")
 
 
+def test_native_code_needs_the_joiners_consent(lab, root, tmp_path):
+    shutil.copy(root / "configs/overflow-c.yaml", tmp_path / "model.yaml")
+    build = ["cc", "-shared", "-fPIC", "-I", root / "actors/include", root / "configs/overflow.c"]
+    subprocess.run([*build, "-o", tmp_path / "overflow.so"], check=True)
+    run = lab.listen("--until", "5 h")
+    wary = lab.join(run)
+    wary.finish(status=1)
+    assert "--allow-native" in wary.errors
+    run.said("declined: .*overflow.so is native code")
+    willing = lab.join(run, "--allow-native", "--workers", 2)
+    assert lab.check(run, "--until", "5 h") == 0
+    willing.finish()
+    assert not list((tmp_path / "elsewhere/tmp").iterdir())
+
+
 def test_a_worker_that_is_cut_off_joins_again(lab):
     run = lab.listen("--remote", 1)
     with Relay(run.port()) as relay:

@@ -31,7 +31,7 @@ def workloads(bench: Bench, delay: float) -> dict[str, Workload]:
     return {
         "one cell, split": Workload(models.cell(16, bench.sized(2000 / (0.6 + delay)))),
         "eight cells, split": Workload(models.plant(8, 500, bench.sized(120_000 / (2 + delay)))),
-        "replications": Workload(models.cell(16, bench.sized(500_000)), REPLICATIONS),
+        "replications": Workload(models.cell(16, bench.sized(1_000_000)), REPLICATIONS),
     }
 
 
