@@ -1,6 +1,6 @@
 #include "cluster/guard.h"
 
-#include "cluster/crew/control.h"
+#include "cluster/sockets.h"
 #include "error.h"
 
 #include <errno.h>
@@ -102,9 +102,8 @@ static bool parse_address(const char *endpoint, bool wildcards, Address *address
             return true;
         }
     }
-    g_autofree char *shown = control_printable(endpoint);
     g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
-                "\"%s\" is not an address; write tcp://HOST:PORT, such as tcp://%s:7700", shown,
+                "\"%s\" is not an address; write tcp://HOST:PORT, such as tcp://%s:7700", endpoint,
                 wildcards ? "*" : "head-node");
     return false;
 }
