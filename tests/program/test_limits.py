@@ -72,13 +72,17 @@ PAST_A_LIMIT = {
 
 
 @pytest.mark.parametrize("case", PAST_A_LIMIT)
-def test_a_model_past_a_limit(capped, write, case):
+def test_a_model_past_a_limit(capped, write, case, sanitized):
+    if sanitized and case == "values":
+        pytest.skip("millions of small blocks are slow under the sanitizers")
     make, cause = PAST_A_LIMIT[case]
     write("m.yaml", make().encode())
     assert cause in capped()
 
 
-def test_too_many_items(capped, write):
+def test_too_many_items(capped, write, sanitized):
+    if sanitized:
+        pytest.skip("millions of small blocks are slow under the sanitizers")
     write("m.yaml", b"actors: [" + b"1," * 5_000_001 + b"]")
     assert "5000000 items" in capped()
 
