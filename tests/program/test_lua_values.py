@@ -69,7 +69,17 @@ def test_expressions(run, expression, result):
     [
         *[
             (f"{name}.x", f"'{name}' is unknown")
-            for name in "io os require load dofile debug package collectgarbage size".split()
+            for name in [
+                "io",
+                "os",
+                "require",
+                "load",
+                "dofile",
+                "debug",
+                "package",
+                "collectgarbage",
+                "size",
+            ]
         ],
         ("string.dump(print)", "dump"),
         ("('%10p'):format({})", "cannot see addresses"),

@@ -22,7 +22,7 @@ MODEL = """
 
 @pytest.fixture
 def watch(binary, write):
-    """Gives the screen after each view and, last, at the end. It knows only the codes takt needs."""
+    """Gives the screen after each view and, last, at the end. It knows only a few codes."""
 
     def call(model, *arguments, size=(24, 100)):
         ours, theirs = pty.openpty()
