@@ -171,7 +171,7 @@ static void add_source(OrderWriter *writer, ActorId id, const OrderList *list, G
 
 OrderWriter *order_writer_new(const Scenario *scenario, FILE *stream)
 {
-    g_autoptr(OrderWriter) writer = g_new(OrderWriter, 1);
+    OrderWriter *writer = g_new(OrderWriter, 1);
     *writer = (OrderWriter){
         .observer = {.outcomes = note_outcomes, .finish = write_all},
         .scenario = scenario,
@@ -186,7 +186,10 @@ OrderWriter *order_writer_new(const Scenario *scenario, FILE *stream)
         if (list)
             add_source(writer, id, list, seen);
     }
-    return writer->sources->len > 0 ? g_steal_pointer(&writer) : NULL;
+    if (writer->sources->len > 0)
+        return writer;
+    order_writer_free(writer);
+    return NULL;
 }
 
 void order_writer_free(OrderWriter *writer)

@@ -14,7 +14,6 @@ typedef struct OrderWriter OrderWriter;
 /* NULL if no source has `orders`. */
 OrderWriter *order_writer_new(const Scenario *scenario, FILE *stream);
 void order_writer_free(OrderWriter *writer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(OrderWriter, order_writer_free)
 
 Observer *order_writer_observer(OrderWriter *writer);
 

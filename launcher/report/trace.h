@@ -10,7 +10,6 @@ typedef struct TraceWriter TraceWriter;
 /* `stream` is one of `outputs`. */
 TraceWriter *trace_writer_new(const Model *model, const Outputs *outputs, FILE *stream);
 void trace_writer_free(TraceWriter *writer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
 
 Observer *trace_writer_observer(TraceWriter *writer);
 

@@ -152,12 +152,15 @@ static bool add_axis(Grid *grid, const char *text, GError **error)
 
 Grid *grid_parse(const GPtrArray *texts, GError **error)
 {
-    g_autoptr(Grid) grid = g_new(Grid, 1);
+    Grid *grid = g_new(Grid, 1);
     *grid = (Grid){.point_count = 1, .axes = g_new(Axis, texts->len)};
-    for (guint i = 0; i < texts->len; i++)
-        if (!add_axis(grid, texts->pdata[i], error))
+    for (guint i = 0; i < texts->len; i++) {
+        if (!add_axis(grid, texts->pdata[i], error)) {
+            grid_free(grid);
             return NULL;
-    return g_steal_pointer(&grid);
+        }
+    }
+    return grid;
 }
 
 void grid_free(Grid *grid)

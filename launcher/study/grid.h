@@ -23,7 +23,6 @@ typedef struct {
  * FROM..TO or FROM..TO:STEP stands for a range of numbers or durations. */
 Grid *grid_parse(const GPtrArray *texts, GError **error);
 void grid_free(Grid *grid);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
 
 const char *grid_value(const Grid *grid, uint32_t point, uint32_t axis);
 

@@ -83,7 +83,8 @@ static bool start_threads(LocalPool *local, uint64_t wanted, uint64_t run_bytes,
 {
     const uint64_t memory = local->session.memory;
     const uint64_t fitting = memory / (4 * run_bytes + THREAD_BYTES);
-    const uint32_t size = (uint32_t)CLAMP(fitting, 1, wanted);
+    const uint32_t allowed = (uint32_t)MIN(fitting, wanted);
+    const uint32_t size = MAX(allowed, 1);
     local->pool.size = local->pool.effort.threads = size;
     local->session.memory = memory / size / 2;
     local->session.interrupted = &local->interrupted;

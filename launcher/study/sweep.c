@@ -38,9 +38,8 @@ static void find_figures(Sweep *sweep, const Model *model, bool *found)
     }
 }
 
-static bool check_points(Sweep *sweep, GError **error)
+static bool check_points(Sweep *sweep, bool *found, GError **error)
 {
-    g_autofree bool *found = g_new0(bool, sweep->figure_count);
     for (uint32_t point = 0; point < sweep->grid->point_count; point++) {
         Scenario *scenario = load_point(sweep, point, error);
         if (!scenario)
@@ -63,7 +62,7 @@ static bool check_points(Sweep *sweep, GError **error)
 Sweep *sweep_new(const ModelRequest *request, const Grid *grid, const char *const *figures,
                  Best best, GError **error)
 {
-    g_autoptr(Sweep) sweep = g_new0(Sweep, 1);
+    Sweep *sweep = g_new0(Sweep, 1);
     sweep->grid = grid;
     sweep->request = *request;
     sweep->request.ignore_equipment = true;
@@ -71,11 +70,16 @@ Sweep *sweep_new(const ModelRequest *request, const Grid *grid, const char *cons
     sweep->figure_count = g_strv_length(sweep->figures);
     sweep->measures = g_new0(Measure, sweep->figure_count);
     sweep->points = g_new0(Point, grid->point_count);
-    if (!check_points(sweep, error))
+    bool *found = g_new0(bool, sweep->figure_count);
+    const bool sound = check_points(sweep, found, error);
+    g_free(found);
+    if (!sound) {
+        sweep_free(sweep);
         return NULL;
+    }
     if (best != BEST_NATURAL)
         sweep->most_is_best = best == BEST_MOST;
-    return g_steal_pointer(&sweep);
+    return sweep;
 }
 
 void sweep_free(Sweep *sweep)

@@ -48,7 +48,6 @@ typedef struct {
 Sweep *sweep_new(const ModelRequest *request, const Grid *grid, const char *const *figures,
                  Best best, GError **error);
 void sweep_free(Sweep *sweep);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
 typedef struct Journal Journal;
 

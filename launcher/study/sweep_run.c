@@ -124,6 +124,7 @@ static void accept(Dealer *dealer, Errand *errand)
     const uint32_t index = (uint32_t)(errand->ticket >> 32);
     Point *point = &dealer->sweep->points[index];
     Gathering *gathering = &dealer->gatherings[index];
+    g_assert(gathering->pieces);
     gathering->pieces[(uint32_t)errand->ticket] = errand;
     if (++gathering->answered < gathering->piece_count)
         return;
