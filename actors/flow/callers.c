@@ -85,6 +85,7 @@ void caller_refuse(Relay *relay, Way *way, Caller *caller, bool has_room_for_oth
                   (of_this_part ? REFUSAL_OF_THIS_PART : 0) |
                       (way->outlet.owes_notice ? REFUSAL_WANTS_NOTICE : 0));
     caller->gave_notice = false;
+    caller->was_refused = true;
     caller->part = NULL;
     caller->turns = 0;
     if (has_room_for_others) {

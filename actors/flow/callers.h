@@ -16,7 +16,7 @@ struct Caller {
     Time last_passed;
     uint32_t turns; /* parts passed in a row in the instant `last_passed` */
     Owed owed;
-    bool was_blocked; /* its offer answers an invitation */
+    bool was_refused; /* since its last part passed */
     bool gave_notice; /* it has said that it waits no more */
 };
 

@@ -34,6 +34,7 @@ static void accept(Relay *relay, Way *way, Caller *caller)
     sender_accept(&relay->actor, caller->sender);
     caller->turns = caller->last_passed == now ? caller->turns + 1 : 1;
     caller->last_passed = now;
+    caller->was_refused = false;
     stay_pass(&relay->actor);
     if (relay->policy.passed)
         relay->policy.passed(relay);
@@ -68,14 +69,9 @@ static void try_first_offer(Relay *relay, Way *way)
     way->outdated = false;
     if (relay->policy.trying)
         relay->policy.trying(relay, part);
-    Outlet *outlet = &way->outlet;
-    const OutletNews news =
-        outlet_try(outlet, &relay->actor, part, caller->since, way->from, way->end);
-    /* Such a part has been down the list before, so one fall-back takes it to any free entry. */
-    while (caller->was_blocked && outlet->falls_back && outlet->reach + 1 < way->end &&
-           !outlet_may_have_room(outlet, outlet->reach, outlet->reach + 1))
-        outlet->reach++;
-    follow(relay, way, news);
+    way->outlet.retries = caller->was_refused;
+    follow(relay, way,
+           outlet_try(&way->outlet, &relay->actor, part, caller->since, way->from, way->end));
 }
 
 static void invite_first_waiter(Relay *relay, Way *way)
@@ -163,7 +159,6 @@ static void take_offer(Relay *relay, const Event *offer)
     Caller *caller = caller_find(relay, sender_of(offer), line);
     caller->part = part;
     caller->since = offer->time;
-    caller->was_blocked = offer->flags & OFFER_INVITED;
     if (way->line != &relay->lines[line]) {
         caller_refuse(relay, way, caller, false);
         return;

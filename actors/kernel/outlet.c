@@ -153,11 +153,15 @@ static uint32_t find_place(const Outlet *outlet)
 }
 
 /* A part needs only one place kept for it until step 3, and others may want the rest. It will ask
- * again at those, should the one fail it. */
+ * again at those, should the one fail it. One that retries keeps a place that it has not reached
+ * yet: if it gave that up, it would be refused there and invited again, without end. */
 static OUT_OF_LINE void keep_one_place(Outlet *outlet, Actor *actor)
 {
-    const uint32_t kept = outlet->invitations > 0 ? find_place(outlet) : outlet->end;
-    for (uint32_t entry = kept + (kept < outlet->reach); entry < outlet->end; entry++) {
+    uint32_t kept = outlet->invitations > 0 ? find_place(outlet) : outlet->end;
+    while (outlet->retries && kept < outlet->end && !has_place(link_at(outlet, kept)))
+        kept++;
+    for (uint32_t entry = kept + (kept < outlet->reach || outlet->retries); entry < outlet->end;
+         entry++) {
         if (link_at(outlet, entry)->invited) {
             decline(outlet, actor, entry);
             outlet->reach = MIN(outlet->reach, entry);
@@ -187,7 +191,7 @@ static OutletNews look_further(Outlet *outlet, Actor *actor)
 
 static OutletNews try_next(Outlet *outlet, Actor *actor)
 {
-    if (outlet->reach - outlet->from >= ENTRIES_STEPPED)
+    if (outlet->reach - outlet->from >= (outlet->retries ? 1U : ENTRIES_STEPPED))
         while (outlet->reach + 1 < outlet->end && !may_take(link_at(outlet, outlet->reach)))
             outlet->reach++;
     const uint32_t entry = outlet->reach++;

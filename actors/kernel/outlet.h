@@ -31,6 +31,7 @@ typedef struct {
     uint8_t state;
     bool falls_back, has_no_room, checks_blocked, owes_notice;
     bool has_sole_credit; /* its one entry is a link with credit, so it never offers */
+    bool retries;         /* set before outlet_try: the part has been down this list before */
     uint16_t port;
     uint32_t count;
     uint32_t from, end; /* the entries that this part may use */

@@ -9,6 +9,8 @@ KINDS = [
     *["acquire", "determiner"] * 2,
     *["replicator", "batch", "unbatch", "assemble", "split", "multicast", "release"],
 ]
+# Many ways to few places, where senders contend most.
+CROSSINGS = ["queue", "output_switch", "output_switch", "gate", "input_switch", "machine"]
 UNTIL = 16
 
 
@@ -21,6 +23,9 @@ class Builder:
         # Names are drawn, so that name order has nothing to do with the flow.
         self.numbers = self.random.sample(range(100), 100)
         self.row = []
+        if self.chance(0.4):
+            self.actors["end"] = {"type": "machine", "process_time": 1}
+            self.actors["bin"] = {"type": "delay", "time": 3, "capacity": 1}
 
     def chance(self, share):
         return self.random.random() < share
@@ -181,7 +186,8 @@ class Builder:
             self.add_control(name, *range(1, count + 1))
 
     def build(self):
-        self.row = [self.add(self.pick(*KINDS)) for _ in range(self.random.randint(2, 9))]
+        kinds = self.pick(KINDS, KINDS, CROSSINGS)
+        self.row = [self.add(self.pick(*kinds)) for _ in range(self.random.randint(2, 9))]
         for place, name in enumerate(self.row):
             self.send_on(name, place)
             fill = getattr(self, f"fill_{self.actors[name]['type']}", None)

@@ -241,6 +241,15 @@ g: {type: gate, open: true, to: m}
 m: {type: machine, process_time: 10}
 ? enter m: x:3@0 z:1@10 a:1@20
 
+== a blocked part keeps its turn at a later output of a switch
+x: {type: source, at: [0, 0], to: [big, m]}
+a: {type: source, at: [1], to: sw}
+b: {type: source, at: [2], to: [big, m]}
+sw: {type: output_switch, to: [big, m]}
+big: {type: machine, process_time: 99}
+m: {type: machine, process_time: 5}
+? enter m: x:2@0 a:1@5 b:1@10
+
 == first_free tries every output before the sender falls back
 a:  {type: source, at: [0, 0, 0], to: [sw, spill]}
 sw: {type: output_switch, to: m}
@@ -591,7 +600,7 @@ def test_a_mistake_is_refused(run, actors, message):
     [
         ("x: {type: output_switch, select: {attribute: way}, to: s}\ns: {type: sink}", "is '3'"),
         ("x: {type: queue, to: g.control}\ng: {type: gate}", "is 'high'"),
-        ("x: {type: batch, size: 2, match: colour}", "a:1 has no attribute 'colour'"),
+        ("x: {type: batch, size: 2, match: c}\nq: {type: queue, set: {c: 1}}", "no attribute 'c'"),
     ],
 )
 def test_an_unfit_attribute_stops_the_run(run, actors, message):
