@@ -196,7 +196,7 @@ def test_the_wait_for_joiners_can_be_interrupted(lab, tmp_path):
     run = lab.listen("--remote", 1)
     run.port()
     os.killpg(run.pid, signal.SIGINT)
-    run.finish(status=1)
+    run.finish(status=130)
     assert "1 of 1 workers had not joined" in run.errors
     assert not list((tmp_path / "tmp").iterdir())
 
