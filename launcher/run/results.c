@@ -90,8 +90,6 @@ Results *results_from_figures(const Model *model, const Figures *figures)
     const Time span = figures->time - figures->since;
     results->time = time_seconds(figures->time);
     results->parts = parts_result(&figures->parts, time_seconds(span));
-    /* Counted apart from the other three, so that a lost part would show. */
-    results->parts.figures[PARTS_CREATED] = (double)figures->created;
     for (guint i = 0; figures->groups && i < figures->groups->len; i++) {
         const PartsResult group = parts_result(figures->groups->pdata[i], time_seconds(span));
         g_array_append_val(results->groups, group);
