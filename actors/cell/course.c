@@ -2,41 +2,10 @@
  *
  * Work advances only while nothing stops it, and each event first books the time since the last.
  * So interruptions can overlap in any way without losing or repeating work. */
-#include "cell/machine.h"
-
-typedef enum { PHASE_NONE, PHASE_SETUP, PHASE_WORK } Phase;
-typedef enum { TOLD_NOTHING, TOLD_FREE, TOLD_STOPPED, TOLD_PAUSED } Told;
+#include "cell/course.h"
 
 /* A part that sees this many shifts end without any work is not going to get its operator. */
 enum { SHIFTS_WITHOUT_WORK = 10000 };
-
-struct Course {
-    const Failures *failures;
-    const Shifts *shifts;
-    bool external, preempted;
-    bool handling; /* an event, after which it plans anyway */
-
-    Phase phase, shown; /* shown: the one that the trace has running */
-    bool running, commanded, set_up_broken;
-    Time booked; /* up to when */
-    Time left, whole, work;
-    Datum family, next_family;
-    Told told;
-
-    bool down, off;
-    Time wear_left, fails_at, repair_ends, shift_changes;
-    unsigned idle_shifts;
-
-    ActorId resource; /* the resource that it holds or has asked for */
-    bool has_operator;
-    uint16_t request;
-    Time asked_at;
-
-    uint64_t setups, failure_count;
-    Time waited;
-};
-
-static void plan(Machine *machine);
 
 static void draw_next_failure(Machine *machine)
 {
@@ -78,26 +47,6 @@ Course *course_new(Machine *machine, bool preempted)
     return course;
 }
 
-static bool lacks_operator(const Course *course)
-{
-    return course->resource != ACTOR_NONE && !course->has_operator;
-}
-
-static inline void book(Machine *machine)
-{
-    Course *course = machine->course;
-    const Time span = actor_now(&machine->actor) - course->booked;
-    course->booked += span;
-    if (lacks_operator(course))
-        course->waited += span;
-    if (!course->running)
-        return;
-    course->left -= span;
-    course->wear_left -= course->wear_left == TIME_NEVER ? 0 : span;
-    if (course->phase == PHASE_WORK)
-        machine->part->worked += span;
-}
-
 static void enter_phase(Course *course, Phase phase, Time time)
 {
     course->phase = phase;
@@ -129,162 +78,7 @@ void course_begin(Machine *machine, Time work)
     course->shown = change ? PHASE_NONE : PHASE_WORK;
     enter_phase(course, change ? PHASE_SETUP : PHASE_WORK,
                 change ? value_draw_time(actor, change, machine->part) : work);
-    plan(machine);
-}
-
-static ActorId operator_for(const Machine *machine, bool may_run)
-{
-    const Course *course = machine->course;
-    const Operators *operators = machine->settings->operators;
-    if (!operators || (course->down ? course->external : !may_run))
-        return ACTOR_NONE;
-    const ActorList *list = course->phase == PHASE_SETUP ? &operators->setup : &operators->work;
-    list = course->down ? &operators->repair : list;
-    return list->count > 0 ? list->ids[0] : ACTOR_NONE;
-}
-
-static Event *tell_resource(Machine *machine, ActorId resource, EventKind kind)
-{
-    Event *event = actor_send(&machine->actor, actor_peer(&machine->actor, resource), kind);
-    event->entry = 1;
-    event->port = machine->course->request;
-    return event;
-}
-
-static OUT_OF_LINE void call_operator(Machine *machine, ActorId needed)
-{
-    Course *course = machine->course;
-    if (course->has_operator)
-        actor_trace(&machine->actor, TRACE_RELEASE, NULL, course->resource);
-    if (course->resource != ACTOR_NONE)
-        tell_resource(machine, course->resource,
-                      course->has_operator ? EVENT_RELEASE : EVENT_CANCEL);
-    course->resource = needed;
-    course->has_operator = false;
-    course->asked_at = actor_now(&machine->actor);
-    course->request++;
-    if (needed != ACTOR_NONE)
-        tell_resource(machine, needed, EVENT_REQUEST)->flags =
-            course->down ? REQUEST_IN_BACKGROUND : 0;
-}
-
-static void take_operator(Machine *machine, const Event *grant)
-{
-    Course *course = machine->course;
-    if (!lacks_operator(course) || grant->port != course->request) {
-        tell_resource(machine, grant->from->id, EVENT_RELEASE);
-        return;
-    }
-    course->has_operator = true;
-    actor_trace(&machine->actor, TRACE_ACQUIRE, machine->part, course->resource);
-}
-
-static void tell_determiner(Machine *machine, bool stopped)
-{
-    Course *course = machine->course;
-    Told state = TOLD_NOTHING;
-    if (machine->part_number == 0)
-        state = stopped ? TOLD_STOPPED : TOLD_FREE;
-    else if (course->preempted && course->phase != PHASE_NONE && stopped)
-        state = TOLD_PAUSED;
-    if (state == course->told)
-        return;
-    if (state == TOLD_FREE)
-        machine_ask_for_part(machine)->flags = course->set_up_broken ? FREE_NOT_SET_UP : 0;
-    else if (state != TOLD_NOTHING)
-        machine_tell(machine, EVENT_MACHINE_STOPPED)->flags =
-            state == TOLD_PAUSED ? STOPPED_WITH_PART : 0;
-    else if (course->phase != PHASE_NONE)
-        machine_tell(machine, EVENT_MACHINE_STOPPED)->flags = STOPPED_NO_MORE;
-    course->told = state;
-}
-
-static void tell_senders(Machine *machine, bool stopped)
-{
-    Course *course = machine->course;
-    if (machine->inlet.mode == INLET_ASK && machine->inlet.shut != stopped)
-        inlet_shut(&machine->inlet, &machine->actor, stopped);
-    if (machine->part_number == 0 && course->told != TOLD_FREE) {
-        course->told = TOLD_FREE;
-        inlet_free_place(&machine->inlet, &machine->actor);
-    }
-}
-
-static Share present_share(const Machine *machine)
-{
-    const Course *course = machine->course;
-    if (course->down)
-        return SHARE_DOWN;
-    if (course->running)
-        return course->phase == PHASE_SETUP ? SHARE_SETUP : SHARE_BUSY;
-    if (course->off)
-        return SHARE_OFF;
-    return machine->part_number != 0 && course->phase == PHASE_NONE ? SHARE_BLOCKED : SHARE_IDLE;
-}
-
-static void show_progress(Machine *machine)
-{
-    Actor *actor = &machine->actor;
-    Course *course = machine->course;
-    const Phase running = course->running ? course->phase : PHASE_NONE;
-    if (running != course->shown && running != PHASE_NONE)
-        actor_trace(actor, running == PHASE_SETUP ? TRACE_SETUP : TRACE_WORK, machine->part,
-                    machine->determiner ? machine->determiner->id : ACTOR_NONE);
-    course->shown = running;
-    if (course->external && running == PHASE_WORK && !course->commanded) {
-        course->commanded = true;
-        actor_command(actor, (Command){.kind = COMMAND_START,
-                                       .part_source = machine->part_source,
-                                       .part_number = machine->part_number,
-                                       .machine = actor->id,
-                                       .step = machine->part->step,
-                                       .duration = course->work});
-    }
-}
-
-static Time next_deadline(const Course *course)
-{
-    const Time stop = course->running ? MIN(course->left, course->wear_left) : TIME_NEVER;
-    const Time next = MIN(MIN(course->fails_at, course->repair_ends), course->shift_changes);
-    return stop > TIME_LIMIT ? next : MIN(next, course->booked + stop);
-}
-
-/* Real work cannot be held at the end of a shift. */
-static WorkPolicy shift_policy(const Course *course)
-{
-    return course->external ? WORK_FINISH : course->shifts->part;
-}
-
-/* After any change: sets the share, the timer, and what others know. */
-static OUT_OF_LINE INLINE_ALL void plan(Machine *machine)
-{
-    Actor *actor = &machine->actor;
-    Course *course = machine->course;
-    book(machine);
-    const bool may_run = course->phase != PHASE_NONE && !course->down &&
-                         (!course->off || shift_policy(course) == WORK_FINISH);
-    /* An operator who is needed for the next task too stays. */
-    const ActorId needed = operator_for(machine, may_run);
-    if (UNLIKELY(needed != course->resource))
-        call_operator(machine, needed);
-    if (course->down && course->failures && course->repair_ends == TIME_NEVER &&
-        !lacks_operator(course))
-        course->repair_ends =
-            course->booked + value_draw_time(actor, course->failures->repair, NULL);
-    course->running = may_run && !lacks_operator(course);
-    course->idle_shifts = course->running ? 0 : course->idle_shifts;
-    show_progress(machine);
-    machine_set_share(machine, present_share(machine));
-    if (machine->determiner)
-        tell_determiner(machine, course->down || course->off);
-    else
-        tell_senders(machine, course->down || course->off);
-    actor_wake_at(actor, next_deadline(course));
-    /* While work waits only for an operator, it is the resource that knows whether one will come.
-     */
-    actor_keep_alive(actor, course->phase != PHASE_NONE
-                                ? course->running || !may_run
-                                : machine->part_number == 0 && inlet_has_waiters(&machine->inlet));
+    course_plan(machine);
 }
 
 static void set_down(Machine *machine, bool down)
@@ -348,7 +142,7 @@ static void pass_phases(Machine *machine)
     if (course->phase == PHASE_SETUP) {
         course->family = course->next_family;
         enter_phase(course, PHASE_WORK, course->work);
-        if (course->left > 0 || operator_for(machine, true) != ACTOR_NONE)
+        if (course->left > 0 || course_operator_for(machine, true) != ACTOR_NONE)
             return;
     }
     complete_work(machine);
@@ -396,7 +190,7 @@ static void take_report(Machine *machine, ReportKind kind)
 void course_note_leaving(Machine *machine)
 {
     if (!machine->course->handling)
-        plan(machine);
+        course_plan(machine);
 }
 
 /* Those who wait for an empty machine may be all that keeps the run alive. */
@@ -417,11 +211,11 @@ void course_handle(Machine *machine, const Event *event)
     else if (event->kind == EVENT_BREAK_LINK && machine->course->preempted)
         interrupt(machine, WORK_RELEASE);
     else if (event->kind == EVENT_GRANT)
-        take_operator(machine, event);
+        course_take_operator(machine, event);
     else if (event->kind == EVENT_REPORT && machine->course->external)
         take_report(machine, event->port);
     machine->course->handling = false;
-    plan(machine);
+    course_plan(machine);
 }
 
 static Time waited_until(const Course *course, Time now)

@@ -170,7 +170,12 @@ Choice pick_machine(Determiner *determiner, Pool *ready, const Part *part);
 /* The best of these, as far as that can be said with no part in view. */
 Station *pick_to_hold(Determiner *determiner, Station *const *stations, uint32_t count);
 
-/* determiner.c */
+/* determiner.c: returns the _C2 that it sends, for the link's parameters. */
+Event *determiner_form_pair(Determiner *determiner, Ticket *ticket, const Station *station,
+                            bool held);
+
+/* choice.c */
+void determiner_choose(Determiner *determiner);
 /* Puts a waiting part into the pools that it can be at, now or after its journey. */
 void determiner_enlist(Determiner *determiner, Ticket *ticket);
 /* _O2, unless the machine is held already; then _O3, and the pair. */

@@ -4,13 +4,10 @@
  * the part. Functions that take `plain` are compiled twice, once without the tests for the rest. */
 #include "cell/machine.h"
 
-#include "cell/determiner.h"
 #include "kernel/signal.h"
 
 static void idle(Actor *actor, const Event *event);
 static void working(Actor *actor, const Event *event);
-
-static const char *const signals[] = {"idle", "busy", "blocked", "setup", "down", "off", NULL};
 
 static OUT_OF_LINE void show_share(Machine *machine)
 {
@@ -20,7 +17,7 @@ static OUT_OF_LINE void show_share(Machine *machine)
         actor_write_row(actor, TRACE_STATE, &part, machine->share);
     }
     for (unsigned share = 0; actor->group->watched && share < SHARES; share++)
-        signal_write(actor, g_intern_static_string(signals[share]), share == machine->share);
+        signal_write(actor, g_intern_static_string(share_names[share]), share == machine->share);
 }
 
 HOT_INLINE bool runs_plainly(const Machine *machine)
@@ -302,7 +299,7 @@ static void working(Actor *actor, const Event *event)
 }
 
 /* The first round of the run, before anything can reach it. */
-static void starting(Actor *actor, const Event *event)
+void machine_begin_run(Actor *actor, const Event *event)
 {
     Machine *machine = (Machine *)actor;
     actor->handle = idle;
@@ -314,114 +311,3 @@ static void starting(Actor *actor, const Event *event)
     if (machine->determiner)
         machine_ask_for_part(machine);
 }
-
-static bool keeps_part(int policy)
-{
-    return policy != WORK_SCRAP && policy != WORK_RELEASE;
-}
-
-static void start(Actor *actor)
-{
-    Machine *machine = (Machine *)actor;
-    const Model *model = actor_model(actor);
-    const ActorInfo *info = actor_info(actor);
-    const MachineSettings *settings = machine->settings = actor->group->settings;
-    const Group *owner =
-        info->determiner == ACTOR_NONE ? NULL : model->actors[info->determiner].group;
-    const DeterminerSettings *rules = owner ? owner->settings : NULL;
-    const bool preempted = rules && rules->preempt;
-    const ActorList *to = owner && actor->group->to.count == 0 ? &owner->to : &actor->group->to;
-    outlet_start(&machine->outlet, actor, to, 0);
-    inlet_start(&machine->inlet, actor, 1);
-    if (settings->setup || settings->failures || settings->shifts || settings->operators ||
-        preempted || info->external)
-        machine->course = course_new(machine, preempted);
-    actor_wake_at(actor, 0);
-    machine->process_time = settings->process_time;
-    machine->draws_ahead = settings->process_time && !settings->process_time->reads_part;
-    if (machine->draws_ahead)
-        machine->next_time = draw_process_time(machine, NULL, false);
-    machine->reports_links = preempted || (rules && rules->wip_limit != UNLIMITED);
-    machine->is_plain =
-        !machine->course && settings->speed == 0 && machine->draws_ahead && !machine->reports_links;
-    if (!rules)
-        return;
-    machine->determiner = actor_peer(actor, info->determiner);
-    machine->slot = info->machine_slot;
-    machine->promises = !preempted && !info->external && !settings->operators &&
-                        !actor->group->watched && actor->group->set.count == 0 &&
-                        (!settings->failures || keeps_part(settings->failures->part)) &&
-                        (!settings->shifts || keeps_part((int)settings->shifts->part));
-    if (machine->promises && !machine->course && actor->group->signals.count == 0 &&
-        receivers_are_open(model, to))
-        actor_may_run_ahead(actor, machine->determiner);
-}
-
-static int64_t room(const Model *model, ActorId id)
-{
-    const MachineSettings *settings = model->actors[id].group->settings;
-    return settings->failures || settings->shifts || model->actors[id].external ? ROOM_ASK : 1;
-}
-
-static void collect(const Actor *actor, Time since, Time now, ActorFigures *figures)
-{
-    const Machine *machine = (const Machine *)actor;
-    for (int share = 0; share < SHARES; share++)
-        figures->spent[share] = machine->spent[share];
-    figures->spent[machine->share] += now - machine->share_since;
-    figures->state = machine->share;
-    figures->part_source = machine->part_source;
-    figures->part_number = machine->part_number;
-    if (machine->course)
-        course_collect(machine->course, since, now, figures);
-}
-
-static void reset(Actor *actor, Time now)
-{
-    Machine *machine = (Machine *)actor;
-    for (int share = 0; share < SHARES; share++)
-        machine->spent[share] = 0;
-    machine->share_since = now;
-    if (machine->course)
-        course_reset(machine->course, now);
-}
-
-static void waits(const Actor *actor, GArray *list)
-{
-    const Machine *machine = (const Machine *)actor;
-    outlet_waits(&machine->outlet, actor, list);
-    if (machine->course)
-        course_waits(machine, list);
-}
-
-static void stop(Actor *actor)
-{
-    Machine *machine = (Machine *)actor;
-    outlet_stop(&machine->outlet);
-    inlet_stop(&machine->inlet);
-    g_free(machine->course);
-}
-
-const ActorType machine_type = {
-    .name = "machine",
-    .help = "Works on one part at a time, from its determiner or from whoever sends to it.",
-    .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS | TRAIT_SHARES,
-    .keys = machine_keys,
-    .settings_size = sizeof(MachineSettings),
-    .statistics = {{"setups", "How many setups it began.", STATISTIC_COUNT},
-                   {"failures", "How often it broke down.", STATISTIC_COUNT},
-                   {"waiting_for_operator",
-                    "The share of the time, within idle or down, in which it had no operator.",
-                    STATISTIC_SHARE}},
-    .signals = signals,
-    .wire = machine_wire,
-    .verify = machine_verify,
-    .room = room,
-    .state_size = sizeof(Machine),
-    .start = start,
-    .handle = starting,
-    .collect = collect,
-    .reset = reset,
-    .waits = waits,
-    .stop = stop,
-};

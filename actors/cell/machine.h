@@ -80,6 +80,9 @@ typedef struct {
     Inlet inlet;
 } Machine;
 
+/* The handler of its first event. */
+void machine_begin_run(Actor *actor, const Event *event);
+
 /* machine.c, for course.c. Each of the first three ends the link. */
 void machine_complete(Machine *machine);
 void machine_scrap(Machine *machine);

@@ -83,7 +83,6 @@ static void collect_actor(const Actor *actor, Time at, ActorFigures *figures)
         actor->group->type->collect(actor, actor->kernel->statistics_since, at, figures);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
 static void collect_member(Kernel *kernel, const Part *part, const Part *whole, Figures *figures)
 {
     for (unsigned i = 0; i < part->holding_count; i++)

@@ -101,7 +101,7 @@ static Datum read_attribute(const Draw *draw, const Value *value)
 static const Value *item_by_attribute(const Draw *draw, const Value *value)
 {
     const Datum label = read_attribute(draw, value);
-    if (datum_is_none(label))
+    if (!draw->part || datum_is_none(label))
         return NULL;
     for (uint32_t i = 0; i < value->count; i++)
         if (datum_equal(label, value->labels[i]))
@@ -187,7 +187,6 @@ Time value_draw_route_time(Actor *actor, const Value *value, const Part *part)
     return draw_time_from(actor, value, part, FROM_PART);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the loader limits how deep values nest
 Time value_mean_time(Actor *actor, const Value *value, const Part *part)
 {
     if (!value->reads_part)

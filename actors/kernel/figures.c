@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-const char *const share_names[SHARES] = {"idle", "busy", "blocked", "setup", "down", "off"};
+const char *const share_names[SHARES + 1] = {"idle", "busy", "blocked", "setup",
+                                             "down", "off",  NULL};
 
 void part_figures_free(gpointer parts)
 {

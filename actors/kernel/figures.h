@@ -14,7 +14,8 @@ typedef enum {
     SHARES
 } Share;
 
-extern const char *const share_names[SHARES];
+/* Ends with NULL. */
+extern const char *const share_names[SHARES + 1];
 
 enum { EXTRA_FIGURES = 4 };
 

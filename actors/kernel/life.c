@@ -29,7 +29,6 @@ Part *part_create_copy(Actor *actor, uint64_t number, const Part *original)
     return copy;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
 static unsigned nesting(const Part *part)
 {
     unsigned deepest = 0;
@@ -130,7 +129,6 @@ static void count_end(PartFigures *parts, const Part *part, Time now, TraceEvent
     parts->max_tardiness = MAX(parts->max_tardiness, lateness);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
 static void note_end(Actor *actor, const Part *part, TraceEvent end, ActorId peer)
 {
     Kernel *kernel = actor->kernel;

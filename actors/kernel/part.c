@@ -10,7 +10,8 @@ static size_t block_size(guint index)
     return index < SMALL_BLOCKS ? SMALL_BLOCK : HUGE_PAGE / sizeof(Part);
 }
 
-static SELDOM void add_block(Kernel *kernel)
+/* Returns the first spare part. */
+static SELDOM Part *add_block(Kernel *kernel)
 {
     const uint64_t limit = kernel->options.part_limit;
     if (kernel->part_room >= limit)
@@ -25,15 +26,14 @@ static SELDOM void add_block(Kernel *kernel)
     kernel->part_room += size;
     for (size_t i = size; i-- > 0;)
         part_free(kernel, &block[i]);
+    return block;
 }
 
 /* A spare part keeps the memory for its attributes, and has no holder, members or holdings.
  * The times that only a flag makes valid are left as they are. */
 Part *part_new(Kernel *kernel)
 {
-    if (UNLIKELY(!kernel->spare_parts))
-        add_block(kernel);
-    Part *part = kernel->spare_parts;
+    Part *part = LIKELY(kernel->spare_parts) ? kernel->spare_parts : add_block(kernel);
     kernel->spare_parts = part->next;
     part->next = NULL;
     part->number = 0;
@@ -46,7 +46,6 @@ Part *part_new(Kernel *kernel)
     return part;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
 static OUT_OF_LINE void free_belongings(Kernel *kernel, Part *part)
 {
     for (Part *member = part->members, *next; member; member = next) {
@@ -58,7 +57,6 @@ static OUT_OF_LINE void free_belongings(Kernel *kernel, Part *part)
     part->members = NULL;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
 void part_free(Kernel *kernel, Part *part)
 {
     if (UNLIKELY(part->members || part->holdings))
@@ -68,7 +66,6 @@ void part_free(Kernel *kernel, Part *part)
     kernel->spare_parts = part;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
 Part *part_clone(Kernel *kernel, const Part *part)
 {
     Part *clone = part_new(kernel);
@@ -165,7 +162,6 @@ bool part_hold(Part *part, ActorId resource, uint32_t amount)
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by PART_NESTING_LIMIT
 uint32_t part_let_go(Part *part, ActorId resource, uint32_t amount)
 {
     uint32_t given = 0;

@@ -167,8 +167,8 @@ static void note_worker(uint32_t *only, uint32_t worker)
 Time *placement_lookaheads(const Model *model, const uint32_t *worker_of, uint32_t worker_count)
 {
     /* For each group: the one worker of its members, and that of all whom it sends to. */
-    uint32_t *home = g_new(uint32_t, model->group_count);
-    uint32_t *target = g_new(uint32_t, model->group_count);
+    uint32_t *home = g_new0(uint32_t, model->group_count);
+    uint32_t *target = g_new0(uint32_t, model->group_count);
     for (uint32_t group = 0; group < model->group_count; group++)
         home[group] = target[group] = NO_WORKER;
     for (ActorId id = 0; id < model->actor_count; id++)
@@ -177,7 +177,7 @@ Time *placement_lookaheads(const Model *model, const uint32_t *worker_of, uint32
         const GroupLink *link = &g_array_index(model->links, GroupLink, i);
         note_worker(&target[link->from], home[link->to]);
     }
-    Time *lookaheads = g_new(Time, worker_count);
+    Time *lookaheads = g_new0(Time, worker_count);
     for (uint32_t worker = 0; worker < worker_count; worker++)
         lookaheads[worker] = TIME_NEVER;
     for (uint32_t index = 0; index < model->group_count; index++) {

@@ -188,6 +188,14 @@ static void fail_at_end_of_clock(Kernel *kernel, Stamp stamp)
     kernel->now = now;
 }
 
+/* Loops of parts are caught long before this. It is for any other kind, and keeps stamps in range.
+ */
+static bool has_too_many_rounds(Stamp stamp)
+{
+    enum { ROUND_BITS = 28 };
+    return (stamp.blocked | stamp.fall_back | stamp.choice | stamp.move) >> ROUND_BITS != 0;
+}
+
 static KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
 {
     const Grant *grant = &kernel->grant;
@@ -214,6 +222,10 @@ static KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
         kernel->look_up_at = kernel->fault.kind == FAULT_NONE ? pause_at : 0;
         kernel->careful_from = 0;
         run_round(kernel, next);
+        if (has_too_many_rounds(next) && kernel->running &&
+            kernel_owns(kernel, kernel->running->id))
+            actor_fail(kernel->running, FAULT_STANDSTILL,
+                       "its events go round in a circle that takes no time");
         kernel->careful_from = MIN(MIN(grant->limit.time, post_next(kernel).time), TIME_LIMIT);
         if (kernel->now.time < kernel->careful_from)
             run_freely(kernel);

@@ -203,7 +203,7 @@ static void link_holds(Wiring *wiring)
     const GroupLink *holds = (const GroupLink *)wiring->holds->data;
     for (guint i = 0; i < wiring->holds->len;) {
         const uint32_t resource = holds[i].to;
-        bool *reached = g_new0(bool, wiring->model->group_count);
+        bool *reached = g_new0(bool, wiring->model->group_count + 1U);
         GArray *takers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
         for (; i < wiring->holds->len && holds[i].to == resource; i++) {
             g_array_append_val(takers, holds[i].from);
