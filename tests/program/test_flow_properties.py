@@ -37,6 +37,11 @@ class Plant:
         self.passed = {}
         self.free, self.shunned = None, set()
         self.ways_are_known = not any("set" in keys for keys in self.groups.values())
+        # A place may be kept for a sender whose part is with a later entry of its list just then.
+        self.plain = {name for name, keys in self.actors.items() if keys["type"] in PLAIN}
+        for receivers in map(self.receivers, self.actors):
+            if any(self.actors.get(name, {}).get("type") in RELAYS for name in receivers[1:]):
+                self.plain -= set(receivers)
 
     def members(self, name):
         count = self.groups.get(name, {}).get("count")
@@ -74,12 +79,11 @@ class Plant:
                 shunned = []
             is_late = tried[:1] != [actor] or self.actors[sender]["type"] in RELAYS
         else:
-            is_late = event in ("blocked", "drop", "impatient")
+            is_late = event in ("blocked", "drop", "impatient", "control")
             if event == "blocked" and self.actors[actor]["type"] in ONE_PLACE:
                 shunned = self.receivers(actor)
         if is_late and self.free is None:
-            plain = (n for n, keys in self.actors.items() if keys["type"] in PLAIN)
-            self.free = {name for name in plain if self.has_room(name, None, None)}
+            self.free = {name for name in self.plain if self.has_room(name, None, None)}
         if self.free and event in ("enter", "down", "off"):
             self.free.discard(actor)
         self.shunned.update(shunned)
