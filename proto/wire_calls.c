@@ -228,15 +228,10 @@ static bool check_commands(Wire *wire, uint32_t sender, Records records)
     return true;
 }
 
-static uint32_t orders_of(const Group *group)
+static uint32_t order_count(const Group *group)
 {
-    for (const Key *key = group->type->keys; key && key->name; key++) {
-        if (key->kind != KEY_ORDERS)
-            continue;
-        const OrderList *const *list = (const void *)((const char *)group->settings + key->offset);
-        return *list ? (*list)->count : 0;
-    }
-    return 0;
+    const OrderList *list = group_orders(group);
+    return list ? list->count : 0;
 }
 
 static bool check_outcomes(Wire *wire, Records records)
@@ -244,7 +239,7 @@ static bool check_outcomes(Wire *wire, Records records)
     const Outcome *outcomes = records.items;
     for (size_t index = 0; index < records.count; index++)
         if (outcomes[index].number - 1 >=
-            orders_of(wire->model->actors[outcomes[index].source].group))
+            order_count(wire->model->actors[outcomes[index].source].group))
             return wire_refuse(wire, "an outcome is of an order that does not exist");
     return true;
 }

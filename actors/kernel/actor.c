@@ -74,13 +74,16 @@ void actor_fail(Actor *actor, FaultKind kind, const char *format, ...)
 
 OUT_OF_LINE void actor_write_row(Actor *actor, TraceEvent event, const Part *part, ActorId peer)
 {
-    const TraceRow row = {.stamp = actor->kernel->now,
-                          .part_number = part ? part->number : 0,
-                          .part_source = part ? part->source : 0,
-                          .actor = actor->id,
-                          .peer = peer,
-                          .event = event};
-    g_array_append_val(actor->kernel->output.rows, row);
+    GArray *rows = actor->kernel->output.rows;
+    /* Filled in place: a copy would read the row back before its stores have settled. */
+    g_array_set_size(rows, rows->len + 1);
+    g_array_index(rows, TraceRow, rows->len - 1) =
+        (TraceRow){.stamp = actor->kernel->now,
+                   .part_number = part ? part->number : 0,
+                   .part_source = part ? part->source : 0,
+                   .actor = actor->id,
+                   .peer = peer,
+                   .event = event};
 }
 
 void actor_command(Actor *actor, Command command)

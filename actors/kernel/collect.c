@@ -108,6 +108,11 @@ static void collect_group(gpointer label, gpointer parts, gpointer figures)
 
 void kernel_collect(Kernel *kernel, Time at, bool final, Figures *figures)
 {
+    /* The figures of a large model need the memory that its first instant has left behind. */
+    if (final) {
+        kernel_grow_moves(kernel);
+        g_ptr_array_set_size(kernel->outgrown, 0);
+    }
     figures->since = kernel->statistics_since;
     figures->time = at;
     figures->created += kernel->created;

@@ -103,7 +103,7 @@ HOT_INLINE void actor_prefetch(const void *actor)
         PREFETCH_AFTER(actor, line * CACHE_LINE);
 }
 
-/* Makes room for at least one more move. */
+/* Puts the pending moves into new memory, with room for some times as many. */
 SELDOM void kernel_grow_moves(Kernel *kernel);
 
 HOT_INLINE Event *kernel_add_move(Kernel *kernel)

@@ -12,7 +12,9 @@ void inlet_start(Inlet *inlet, Actor *actor, int64_t room)
 
 void inlet_stop(Inlet *inlet)
 {
-    ranking_free(&inlet->waiters);
+    if (inlet->waiters)
+        ranking_free(inlet->waiters);
+    g_free(inlet->waiters);
 }
 
 static Event *answer(Actor *actor, Sender sender, EventKind kind)
@@ -50,8 +52,8 @@ OUT_OF_LINE void inlet_add_room(Inlet *inlet, Actor *actor, int64_t places)
 {
     inlet->room += places;
     for (; inlet->room > 0 && !inlet->shut && inlet_has_waiters(inlet); inlet->room--) {
-        const int64_t key = ranking_first(&inlet->waiters)->next_key;
-        sender_invite(actor, (Sender){.actor = ranking_pop(&inlet->waiters),
+        const int64_t key = ranking_first(inlet->waiters)->next_key;
+        sender_invite(actor, (Sender){.actor = ranking_pop(inlet->waiters),
                                       .entry = key & ((1 << ENTRY_BITS) - 1),
                                       .port = key >> ENTRY_BITS & ((1 << PORT_BITS) - 1)});
     }
@@ -72,10 +74,10 @@ Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event)
 {
     Ranked offer = {event->time, sender_key(event), event->from};
     if (event->kind == EVENT_PASS) {
-        if (event->flags & PASS_AS_NOTICE)
-            ranking_sift(&inlet->waiters, is_other_sender, &offer.next_key);
-        else
+        if (!(event->flags & PASS_AS_NOTICE))
             inlet_add_room(inlet, actor, 1);
+        else if (inlet->waiters)
+            ranking_sift(inlet->waiters, is_other_sender, &offer.next_key);
         return NULL;
     }
     /* A sender is invited for the part that it had then. If it has another now, it may be
@@ -84,13 +86,15 @@ Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event)
     inlet->room += event->flags & OFFER_INVITED;
     if (inlet->room > 0 && !inlet->shut &&
         !(inlet_has_waiters(inlet) &&
-          ranking_before(&inlet->waiters, ranking_first(&inlet->waiters), &offer))) {
+          ranking_before(inlet->waiters, ranking_first(inlet->waiters), &offer))) {
         inlet->room--;
         sender_accept(actor, sender_of(event));
         return event->payload.part;
     }
     sender_refuse(actor, sender_of(event), event->payload.part, inlet->refusal);
-    ranking_push(&inlet->waiters, offer.key, offer.next_key, offer.item);
+    if (!inlet->waiters)
+        inlet->waiters = g_new0(Ranking, 1);
+    ranking_push(inlet->waiters, offer.key, offer.next_key, offer.item);
     inlet_add_room(inlet, actor, 0);
     return NULL;
 }

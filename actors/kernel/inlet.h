@@ -11,8 +11,8 @@ typedef struct {
     uint8_t refusal;    /* the flags of its refusals */
     Actor *sole_sender; /* INLET_CREDIT */
     /* INLET_ASK: */
-    int64_t room;    /* places that are neither taken nor kept for an invited sender */
-    Ranking waiters; /* longest blocked first, then name order */
+    int64_t room;     /* places that are neither taken nor kept for an invited sender */
+    Ranking *waiters; /* longest blocked first, then name order; NULL until there is one */
 } Inlet;
 
 /* With credit, `room` must be what ActorType.room gave. */
@@ -49,7 +49,7 @@ void inlet_shut(Inlet *inlet, Actor *actor, bool shut);
  * unless `refusal` is REFUSAL_WANTS_NOTICE. */
 static inline bool inlet_has_waiters(const Inlet *inlet)
 {
-    return ranking_count(&inlet->waiters) > 0;
+    return inlet->waiters && ranking_count(inlet->waiters) > 0;
 }
 
 /* For an actor with its own way to choose among senders, such as a switch. It answers each offer
