@@ -20,7 +20,7 @@ static OUT_OF_LINE void mind_link(Determiner *determiner, const Ticket *ticket, 
 {
     if (determiner->preemption)
         preemption_link(determiner, station, ticket);
-    if (determiner->settings->pick != PICK_LEAST_SETUP)
+    if (!determiner->families)
         return;
     const Setup *setup = ((const MachineSettings *)station->pools[0]->group->settings)->setup;
     if (setup && setup->by)

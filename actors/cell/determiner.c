@@ -118,7 +118,7 @@ static OUT_OF_LINE void choose_plainly(Determiner *determiner, Pool *pool)
 static void take_request(Determiner *determiner, const Event *event)
 {
     Station *station = note_request(determiner, event);
-    if (UNLIKELY(event->flags & FREE_NOT_SET_UP))
+    if (determiner->families && (event->flags & FREE_NOT_SET_UP))
         determiner->families[station->slot] = DATUM_NONE;
     if (UNLIKELY(determiner->controller))
         controller_tell(determiner, COMMAND_MACHINE_FREE, station);

@@ -100,11 +100,13 @@ void pools_start(Determiner *determiner)
     determiner->pools = g_ptr_array_new_with_free_func(pool_free);
     determiner->groups = g_ptr_array_new();
     determiner->stations = table_alloc(machines->count * sizeof(Station));
-    determiner->families = g_new(Datum, machines->count);
+    if (determiner->settings->pick == PICK_LEAST_SETUP)
+        determiner->families = g_new(Datum, machines->count);
     for (uint32_t slot = 0; slot < machines->count; slot++) {
         determiner->stations[slot].machine = actor_peer(&determiner->actor, machines->ids[slot]);
         determiner->stations[slot].slot = slot;
-        determiner->families[slot] = DATUM_NONE;
+        if (determiner->families)
+            determiner->families[slot] = DATUM_NONE;
     }
     make_plain_pools(determiner);
     make_route_pools(determiner);

@@ -109,7 +109,7 @@ static void collect_group(gpointer label, gpointer parts, gpointer figures)
 void kernel_collect(Kernel *kernel, Time at, bool final, Figures *figures)
 {
     /* The figures of a large model need the memory that its first instant has left behind. */
-    if (final) {
+    if ((size_t)(kernel->moves.limit - kernel->moves.memory) * sizeof(Event) > HUGE_PAGE) {
         kernel_grow_moves(kernel);
         g_ptr_array_set_size(kernel->outgrown, 0);
     }
