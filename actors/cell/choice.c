@@ -34,7 +34,6 @@ void determiner_pair(Determiner *determiner, Ticket *ticket, Choice choice, bool
     if (determiner->minds_more)
         mind_link(determiner, ticket, choice.station);
     Event *link = determiner_form_pair(determiner, ticket, choice.station, held);
-    PREFETCH(part->attributes);
     link->port = part->step == NO_ROUTE ? 0 : (uint16_t)choice.way;
     link->time = promised_time(determiner, part, choice);
 }
@@ -42,6 +41,26 @@ void determiner_pair(Determiner *determiner, Ticket *ticket, Choice choice, bool
 static bool pool_before(const void *a, const void *b)
 {
     return ticket_before(((const Pool *)a)->best, ((const Pool *)b)->best);
+}
+
+/* Long lines are not in the cache. Ticket, part and step each lead to the next, so each is fetched
+ * one pair after the one before, and all are there when the pool's turn comes again. */
+static void prefetch_lines(Determiner *determiner, Pool *pool)
+{
+    enum { LONG_LINE = 16, RUNNERS_UP = 4 };
+    const Ticket *earlier = determiner->warming;
+    determiner->warming = NULL;
+    if (earlier && earlier->part && earlier->part->step != NO_ROUTE) {
+        const Step *step = &actor_model(&determiner->actor)->steps[earlier->part->step];
+        PREFETCH(step);
+        PREFETCH_AFTER(step, CACHE_LINE);
+        PREFETCH(earlier->part->attributes);
+    }
+    if (ranking_count(&pool->tickets) < LONG_LINE)
+        return;
+    determiner->warming = tickets_best(&determiner->ranker, &pool->tickets);
+    for (uint32_t i = 1; i <= RUNNERS_UP && i < ranking_count(&pool->tickets); i++)
+        PREFETCH(ranking_at(&pool->tickets, i)->item);
 }
 
 static void enter_contest(Determiner *determiner, Pool *pool)
@@ -62,6 +81,7 @@ static OUT_OF_LINE void pair_across_pools(Determiner *determiner)
         if (pool->best->part && pool->idle_count > 0)
             determiner_pair(determiner, pool->best,
                             pick_machine(determiner, pool, pool->best->part), false);
+        prefetch_lines(determiner, pool);
         enter_contest(determiner, pool);
     }
 }
@@ -78,6 +98,7 @@ HOT_INLINE void make_pairs(Determiner *determiner)
     for (Ticket *best;
          (best = tickets_best(&determiner->ranker, &pool->tickets)) && pool->idle_count > 0;)
         determiner_pair(determiner, best, pick_machine(determiner, pool, best->part), false);
+    prefetch_lines(determiner, pool);
 }
 
 static OUT_OF_LINE void choose_with_care(Determiner *determiner)

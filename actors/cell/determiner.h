@@ -86,7 +86,8 @@ typedef struct {
     uint32_t plain_pool_count;
     Pool **pool_of_set; /* by Model.machine_sets; NULL for a set with none of its machines */
     GPtrArray *pools, *groups;
-    Ranking contest; /* pools, during a choice */
+    Ranking contest;       /* pools, during a choice */
+    const Ticket *warming; /* its part is on the way into the cache */
     uint64_t pick_stream;
     Datum *families; /* least_setup: what each station is set up for */
 

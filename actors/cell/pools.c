@@ -1,7 +1,7 @@
 /* Which machines a part can go to, and when it can be there. */
 #include "cell/determiner.h"
 
-enum { SIFT_SLACK = 32, LONG_LINE = 16 };
+enum { SIFT_SLACK = 32 };
 
 static Pool *pool_new(Determiner *determiner, const Group *group, Symbol name)
 {
@@ -221,19 +221,6 @@ static OUT_OF_LINE void mind_new_ticket(Determiner *determiner, Pool *pool)
     }
 }
 
-/* About one part comes for each that leaves, so this runs well before the first in line is needed.
- */
-static void prefetch_next_steps(const Determiner *determiner, const Pool *pool)
-{
-    const Part *first = ((const Ticket *)ranking_first(&pool->tickets)->item)->part;
-    if (first && first->step != NO_ROUTE) {
-        PREFETCH(&actor_model(&determiner->actor)->steps[first->step]);
-        PREFETCH(&actor_model(&determiner->actor)->steps[first->step + 1]);
-    }
-    PREFETCH(ranking_at(&pool->tickets, 1)->item);
-    PREFETCH(ranking_at(&pool->tickets, 2)->item);
-}
-
 void pool_add_ticket(Determiner *determiner, Pool *pool, Ticket *ticket)
 {
     /* Parts that went another way leave their tickets behind. */
@@ -243,8 +230,6 @@ void pool_add_ticket(Determiner *determiner, Pool *pool, Ticket *ticket)
         pool->sift_at = 2 * ranking_count(&pool->tickets) + SIFT_SLACK;
     }
     tickets_add(&pool->tickets, ticket);
-    if (ranking_count(&pool->tickets) > LONG_LINE)
-        prefetch_next_steps(determiner, pool);
     if (pool->idle_count > 0)
         mark_ready(determiner, pool);
     if (UNLIKELY(determiner->minds_more))

@@ -1,9 +1,11 @@
 #include "kernel/ranking.h"
 
+#include "kernel/memory.h"
+
 #include <glib.h>
 
 /* Four children lie in two cache lines, and halve the depth. */
-enum { CHILDREN = 4, FIRST_SIZE = 4 };
+enum { CHILDREN = 4, FIRST_SIZE = 4, DEEP = 256 };
 
 void ranking_free(Ranking *ranking)
 {
@@ -62,6 +64,10 @@ OUT_OF_LINE void ranking_heap_pop(Ranking *ranking)
     const Ranked last = heap[count];
     size_t place = 0;
     for (size_t first = 1; first < count; first = place * CHILDREN + 1) {
+        /* A deep heap is not in the cache, so the next level is fetched while this one is read. */
+        for (size_t byte = 0; count > DEEP && byte < sizeof(Ranked[CHILDREN * CHILDREN]);
+             byte += CACHE_LINE)
+            PREFETCH_AFTER(heap, (first * CHILDREN + 1) * sizeof(Ranked) + byte);
         size_t best = first;
         for (size_t child = first + 1; child < MIN(first + CHILDREN, count); child++)
             best = ranking_before(ranking, &heap[child], &heap[best]) ? child : best;
