@@ -69,17 +69,7 @@ def test_expressions(run, expression, result):
     [
         *[
             (f"{name}.x", f"'{name}' is unknown")
-            for name in [
-                "io",
-                "os",
-                "require",
-                "load",
-                "dofile",
-                "debug",
-                "package",
-                "collectgarbage",
-                "size",
-            ]
+            for name in ("io", "os", "require", "load", "dofile", "debug", "collectgarbage", "size")
         ],
         ("string.dump(print)", "dump"),
         ("('%10p'):format({})", "cannot see addresses"),

@@ -288,6 +288,17 @@ def test_ten_thousand_machines(report, tmp_path):
     assert text_of(page, "#actors td") == "mill-9876"
 
 
+def test_a_long_line_is_drawn_around_its_bottleneck(report):
+    actors = {"m0": {"type": "source", "at": [0, 0, 0], "to": "m1"}, "m1000": {"type": "sink"}}
+    for index in range(1, 1000):
+        time = 5 if index == 700 else 1
+        actors[f"m{index}"] = {"type": "machine", "process_time": time, "to": f"m{index + 1}"}
+    _, page = report({"actors": actors})
+    assert text_of(page, ".bottleneck .name") == "m700"
+    assert "120 of 1,001 entries" in text_of(page, "#diagram")
+    assert len(page.find_elements(By.CSS_SELECTOR, ".edge")) == 119
+
+
 def test_a_sweep_has_curves_with_intervals(takt, write, show, tmp_path):
     varied = ["--vary", "actors.mill.count=3..5", "--vary", "actors.cell.rule=fifo,lifo"]
     files = ["--json", "sweep.json", "--report", "report.html"]

@@ -3,6 +3,9 @@
 #include "kernel/signal.h"
 #include "kernel/type.h"
 
+/* Only `setup` knows the capacities, and an endless supply must be able to fill them at once. */
+enum { PLACES_ASSUMED = 100000 };
+
 const char *const action_names[ACTIONS] = {
     "setup", "generate", "entry",   "exit",       "blocked",
     "timer", "iterate",  "destroy", "test_entry", "signal",
@@ -165,6 +168,7 @@ static bool wire(Wiring *wiring, Group *group)
         return wiring_refuse(
             wiring, group, settings->script ? "script" : NULL,
             "a custom actor needs either `script: FILE.lua` or `library: FILE.so`");
+    wiring_count_places(wiring, group, PLACES_ASSUMED);
     return ports_suffice(wiring, group, "to", &group->to);
 }
 

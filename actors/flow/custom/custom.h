@@ -194,7 +194,7 @@ Plan *destination_next(Destination *destination);
 Held *held_new(Custom *custom, Part *part);
 void held_free(Custom *custom, Held *held);
 /* For two parts of one storage. */
-int held_compare(gconstpointer a, gconstpointer b);
+int held_compare(gconstpointer first, gconstpointer second);
 /* Gives it its place again, after an action that may have changed it. */
 void held_sort(Held *held);
 /* Calls the action and then held_sort. */

@@ -36,7 +36,8 @@ static int math_random(lua_State *lua)
     luaL_argcheck(lua, low <= high, count, "interval is empty");
     const uint64_t span = (uint64_t)high - (uint64_t)low + 1;
     const uint64_t draw = span ? random_below(stream_of(lua), span) : random_bits(stream_of(lua));
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + draw));
+    const uint64_t result = (uint64_t)low + draw;
+    lua_pushinteger(lua, (lua_Integer)result);
     return 1;
 }
 

@@ -48,6 +48,7 @@ static Part *own_part(lua_State *lua)
     const ScriptPart *handle = lua_touserdata(lua, 1);
     if (!handle->part)
         luaL_error(lua, "this part is no longer here");
+    g_assert(handle->part); /* luaL_error does not return */
     return *handle->part;
 }
 
