@@ -179,6 +179,12 @@ static size_t word_length(const char *text)
     return (size_t)(at - text);
 }
 
+/* Allows "1 day, 2:00:00" and "5 min.". */
+static const char *next_term(const char *end)
+{
+    return text_skip_spaces(end + (*end == ',' || g_str_equal(end, ".")));
+}
+
 static AmountStatus parse_terms(const char *at, Notation notation, Amount *amount)
 {
     for (Time above = TIME_NEVER; *at;) {
@@ -197,13 +203,14 @@ static AmountStatus parse_terms(const char *at, Notation notation, Amount *amoun
         at = text_skip_spaces(end);
         const size_t length = word_length(at);
         const Time unit = unit_named(at, length);
-        if (unit == 0 || unit >= above)
-            return length > 0 && unit == 0 ? AMOUNT_UNKNOWN_UNIT : AMOUNT_MALFORMED;
+        if (length == 0 || unit >= above)
+            return AMOUNT_MALFORMED;
+        if (unit == 0)
+            return AMOUNT_UNKNOWN_UNIT;
         add_term(amount, decimal, unit);
         amount->has_unit = true;
         above = unit;
-        at += length;
-        at = text_skip_spaces(at + (*at == ',' || (*at == '.' && !at[1])));
+        at = next_term(at + length);
     }
     return amount->has_unit ? AMOUNT_READ : AMOUNT_NO_NUMBER;
 }

@@ -23,7 +23,7 @@ const Node *document_merge(Document *document, const Node *first, const Node *se
 
 /* The tree with one PATH=VALUE applied. The old tree stays as it is, so what an alias shares with
  * another place changes only here. */
-const Node *document_override(Document *document, const Node *root, const char *override,
+const Node *document_override(Document *document, const Node *root, const char *text,
                               GError **error);
 
 #endif

@@ -236,7 +236,7 @@ static bool read_working(Cycle *cycle, const Node *working, const Node *named_da
 
 static Window turned(Window window, Time phase, Time period)
 {
-    if (phase == 0 || window.to - window.from == period)
+    if (phase == 0 || period == 0 || window.to - window.from == period)
         return window;
     return (Window){(window.from + period - phase) % period, (window.to + period - phase) % period};
 }
@@ -316,8 +316,8 @@ const RateTable *read_rate(Reader *reader, const Node *node)
         !reader_list(reader, rows, "table", "[[0 h, 0], [6 h, 12]]") ||
         (per && !read_per(reader, per, &table->per)))
         return NULL;
-    g_autofree Time *written = g_new0(Time, rows->count);
-    g_autofree double *written_rates = g_new0(double, rows->count);
+    Time *written = document_alloc(reader->document, rows->count * sizeof(Time));
+    double *written_rates = document_alloc(reader->document, rows->count * sizeof(double));
     for (uint32_t i = 0; i < rows->count; i++)
         if (!read_rate_row(&cycle, node_item(rows, i), &written[i], &written_rates[i]))
             return NULL;

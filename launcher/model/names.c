@@ -108,13 +108,14 @@ static void sort_actors(Model *model)
 static void list_members(Model *model)
 {
     ActorId *ids = model_alloc(model, model->actor_count * sizeof(ActorId));
-    g_autofree ActorId **next = g_new(ActorId *, model->group_count);
+    ActorId **next = g_new(ActorId *, model->group_count);
     for (uint32_t i = 0; i < model->group_count; i++) {
         model->groups[i].members.ids = next[i] = ids;
         ids += model->groups[i].members.count;
     }
     for (ActorId id = 0; id < model->actor_count; id++)
         *next[model->actors[id].group->index]++ = id;
+    g_free(next);
 }
 
 static const Group *find_group(const Reader *reader, const char *name)
@@ -174,18 +175,20 @@ bool read_groups(Reader *reader)
     return true;
 }
 
-static bool refuse_name(Reader *reader, Place place, const char *name, const char *type)
+static void refuse_name(Reader *reader, Place place, const char *name, const char *type)
 {
     enum { NAMED_MEMBERS = 100 };
     const Model *model = reader->model;
     const char *dash = strrchr(name, '-');
     g_autofree char *stem = dash ? g_strndup(name, (size_t)(dash - name)) : NULL;
     const Group *near = stem ? find_group(reader, stem) : NULL;
-    if (near && is_counted(reader, near))
-        return reader_fail(reader, place, "there is no %s '%s'; the group has %s-1 to %s-%u",
-                           type ? type : "actor", name, stem, stem, near->members.count);
+    if (near && is_counted(reader, near)) {
+        reader_fail(reader, place, "there is no %s '%s'; the group has %s-1 to %s-%u",
+                    type ? type : "actor", name, stem, stem, near->members.count);
+        return;
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_sized_new(1);
-    for (uint32_t i = 0; i < model->group_count; i++) {
+    for (uint32_t i = 0; model->groups && i < model->group_count; i++) {
         const Group *group = &model->groups[i];
         if (type && !g_str_equal(group->type->name, type))
             continue;
@@ -196,8 +199,8 @@ static bool refuse_name(Reader *reader, Place place, const char *name, const cha
             g_ptr_array_add(names, (gpointer)model->actors[group->members.ids[j]].name);
     }
     g_ptr_array_add(names, NULL);
-    return reader_fail_among(reader, place, name, (const char **)names->pdata,
-                             "there is no %s '%s'", type ? type : "actor", name);
+    reader_fail_among(reader, place, name, (const char **)names->pdata, "there is no %s '%s'",
+                      type ? type : "actor", name);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -216,8 +219,10 @@ bool find_actors(Reader *reader, Place place, const char *name, const char *type
         *actors = group->members;
     } else {
         const ActorId id = model_find_actor(reader->model, name);
-        if (id == ACTOR_NONE)
-            return refuse_name(reader, place, name, type);
+        if (id == ACTOR_NONE) {
+            refuse_name(reader, place, name, type);
+            return false;
+        }
         group = reader->model->actors[id].group;
         *actors = (ActorList){
             .count = 1,
@@ -274,8 +279,8 @@ static bool check_each_once(Reader *reader, const Node *node, const ActorList *l
 bool read_actor_list(Reader *reader, const Node *node, const Key *key, ActorList *list)
 {
     const uint32_t items = node_item_count(node);
-    g_autofree ActorList *parts = g_new0(ActorList, items);
-    g_autofree bool *is_control = g_new0(bool, items);
+    ActorList *parts = document_alloc(reader->document, items * sizeof(ActorList));
+    bool *is_control = document_alloc(reader->document, items);
     bool any_control = false;
     *list = (ActorList){0};
     for (uint32_t i = 0; i < items; i++) {

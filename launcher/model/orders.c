@@ -194,7 +194,7 @@ static bool take_row(Table *table, const Row *row, void *context)
                                "this row has no %s; fill it in, or remove the row if it is a note "
                                "or a total",
                                table->columns[fields[field]].title);
-    StepRow step;
+    StepRow step = {0};
     if (!find_order(orders, row->cells[fields[FIELD_ORDER]], row->line) ||
         !read_step_row(orders, row, &step) || !take_moments(orders, row) ||
         !take_attributes(orders, row))
@@ -218,7 +218,8 @@ static int compare_rows(const void *a, const void *b, void *rows)
 /* The indices of the rows, by order. Sets each Draft.end. */
 static uint32_t *group_rows(Orders *orders)
 {
-    uint32_t *indices = g_new(uint32_t, orders->rows->len);
+    uint32_t *indices =
+        document_alloc(orders->table.reader->document, orders->rows->len * sizeof(uint32_t));
     for (guint i = 0, start = 0; i < orders->drafts->len; start += draft_at(orders, i++)->rows)
         draft_at(orders, i)->end = start;
     for (guint i = 0; i < orders->rows->len; i++)
@@ -301,7 +302,7 @@ static bool build_list(Orders *orders, OrderList *list)
     Attribute *attributes = model_alloc(reader->model, orders->data->len * sizeof(Attribute));
     *list = (OrderList){orders->drafts->len, built, reader->steps->len, orders->rows->len};
     Step *steps = add_steps(reader, header, list->step_count);
-    g_autofree uint32_t *indices = group_rows(orders);
+    uint32_t *indices = group_rows(orders);
     for (uint32_t i = 0; i < list->count; i++) {
         const Draft *draft = draft_at(orders, i);
         const uint32_t first = draft->end - draft->rows;

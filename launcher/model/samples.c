@@ -38,7 +38,8 @@ static unsigned score_header(const Column *columns, uint32_t count, const void *
 
 static bool find_column(Table *table, const Node *map, Samples *samples)
 {
-    g_autofree const char **titles = g_new0(const char *, table->column_count + 1);
+    const char **titles =
+        document_alloc(table->reader->document, (table->column_count + 1) * sizeof(char *));
     unsigned best = 0;
     bool tied = false;
     for (uint32_t i = 0; i < table->column_count; i++) {

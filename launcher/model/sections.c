@@ -130,7 +130,7 @@ static bool read_pins(Reader *reader, const Node *pins, uint32_t workers, GArray
 {
     if (!reader_map(reader, pins, "pins"))
         return false;
-    g_autofree bool *pinned = g_new0(bool, reader->model->actor_count);
+    bool *pinned = document_alloc(reader->document, reader->model->actor_count);
     for (uint32_t i = 0; i < pins->count; i++) {
         const Entry *entry = &pins->entries[i];
         ActorList actors = {0};
@@ -171,7 +171,7 @@ bool read_cluster(Reader *reader, const Node *node, Scenario *scenario)
         return false;
     scenario->processes = (uint32_t)count;
     /* An option may ask for fewer workers than the file had in mind. */
-    const bool binding = count > 1 && processes->place.line > 0;
+    const bool binding = processes && count > 1 && processes->place.line > 0;
     return !pins ||
            read_pins(reader, pins, binding ? (uint32_t)count : WORKER_LIMIT, scenario->pins);
 }

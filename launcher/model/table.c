@@ -80,8 +80,7 @@ static void scan_rows(Scan *scan)
 {
     gsize size = 0;
     const char *text = g_bytes_get_data(scan->table->text, &size);
-    g_autofree char *buffer = g_malloc(MIN(size, LIMIT_ROW_BYTES) + LIMIT_COLUMNS + 2);
-    scan->buffer = buffer;
+    scan->buffer = g_malloc(MIN(size, LIMIT_ROW_BYTES) + LIMIT_COLUMNS + 2);
     scan->row_line = scan->line;
     scan->row_offset = scan->offset;
     struct csv_parser parser;
@@ -106,7 +105,7 @@ static void scan_rows(Scan *scan)
     if (!scan->trouble && scan->offset >= size && scan->row_offset < size)
         scan->trouble = "a quote in this row is never closed; close it, or remove it";
     csv_free(&parser);
-    scan->buffer = NULL;
+    g_clear_pointer(&scan->buffer, g_free);
 }
 
 static bool report_trouble(Table *table, const Scan *scan)
