@@ -37,11 +37,16 @@ class Plant:
         self.passed = {}
         self.free, self.shunned = None, set()
         self.ways_are_known = not any("set" in keys for keys in self.groups.values())
-        # A place may be kept for a sender whose part is with a later entry of its list just then.
+        # A place that one part can reach in two ways may be kept for it on the way not taken.
         self.plain = {name for name, keys in self.actors.items() if keys["type"] in PLAIN}
-        for receivers in map(self.receivers, self.actors):
-            if any(self.actors.get(name, {}).get("type") in RELAYS for name in receivers[1:]):
-                self.plain -= set(receivers)
+        for name in self.actors:
+            self.plain -= {place for place, ways in Counter(self.places(name)).items() if ways > 1}
+
+    def places(self, sender):
+        """Where its parts can come to stay next, once for each way."""
+        for name in self.receivers(sender):
+            is_relay = self.actors.get(name, {}).get("type") in RELAYS
+            yield from self.places(name) if is_relay else [name]
 
     def members(self, name):
         count = self.groups.get(name, {}).get("count")
