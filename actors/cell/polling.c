@@ -6,18 +6,37 @@
 
 enum { SIFT_SLACK = 32 };
 
+/* The parts that ask together: those that came at the same point of the interval. */
+typedef struct {
+    Time phase;
+    Ranking tickets;
+} Beat;
+
 struct Polling {
-    Ranking parts, machines; /* by their next poll, which is put right when it is looked at */
-    Station *held;           /* O2 */
-    Time instant;            /* of the requests in the pools */
-    GPtrArray *asking;       /* stations */
+    GTree *beats;      /* by phase */
+    Ranking machines;  /* by their next poll, which is put right when it is looked at */
+    Station *held;     /* O2 */
+    Time instant;      /* of the machines' requests in the pools */
+    GPtrArray *asking; /* stations */
     uint32_t stopped;
+    uint64_t tickets; /* in all beats, with those that wait no more */
 };
+
+static gint compare_phases(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return (*(const Time *)a > *(const Time *)b) - (*(const Time *)a < *(const Time *)b);
+}
+
+static void beat_free(gpointer beat)
+{
+    ranking_free(&((Beat *)beat)->tickets);
+    g_free(beat);
+}
 
 void polling_start(Determiner *determiner)
 {
     determiner->polling = g_new0(struct Polling, 1);
-    determiner->polling->parts.before = ticket_before;
+    determiner->polling->beats = g_tree_new_full(compare_phases, NULL, NULL, beat_free);
     determiner->polling->asking = g_ptr_array_new();
 }
 
@@ -26,7 +45,7 @@ void polling_stop(Determiner *determiner)
     struct Polling *polling = determiner->polling;
     if (!polling)
         return;
-    ranking_free(&polling->parts);
+    g_tree_unref(polling->beats);
     ranking_free(&polling->machines);
     g_ptr_array_unref(polling->asking);
     g_free(polling);
@@ -43,6 +62,11 @@ static void rest(Determiner *determiner, Station *station, Time until)
 static void forget_requests(Determiner *determiner)
 {
     struct Polling *polling = determiner->polling;
+    while (determiner->lists[POOLS_POLLED]) {
+        Ranking *tickets = &pool_unlist(determiner, POOLS_POLLED)->tickets;
+        while (ranking_count(tickets) > 0)
+            ticket_release(&determiner->ranker, ranking_pop(tickets));
+    }
     if (polling->instant == actor_now(&determiner->actor))
         return;
     for (guint i = 0; i < polling->asking->len; i++) {
@@ -51,21 +75,38 @@ static void forget_requests(Determiner *determiner)
             rest(determiner, station, polling->instant + determiner->settings->retry);
     }
     g_ptr_array_set_size(polling->asking, 0);
-    while (determiner->lists[POOLS_POLLED]) {
-        Ranking *tickets = &pool_unlist(determiner, POOLS_POLLED)->tickets;
-        while (ranking_count(tickets) > 0)
-            ticket_release(&determiner->ranker, ranking_pop(tickets));
-    }
     polling->instant = actor_now(&determiner->actor);
+}
+
+/* Parts that lose patience leave their tickets in beats that may not be looked at for long. */
+static void sift_beats(Determiner *determiner)
+{
+    struct Polling *polling = determiner->polling;
+    polling->tickets = 0;
+    for (GTreeNode *node = g_tree_node_first(polling->beats); node;) {
+        Beat *beat = g_tree_node_value(node);
+        const Time phase = beat->phase;
+        tickets_reorder(&determiner->ranker, &beat->tickets);
+        polling->tickets += ranking_count(&beat->tickets);
+        if (ranking_count(&beat->tickets) == 0)
+            g_tree_remove(polling->beats, &phase);
+        node = g_tree_upper_bound(polling->beats, &phase);
+    }
 }
 
 void polling_add_part(Determiner *determiner, Ticket *ticket)
 {
     struct Polling *polling = determiner->polling;
-    if (ranking_count(&polling->parts) > 2 * determiner->actor.tally.content + SIFT_SLACK)
-        ranking_sift(&polling->parts, ticket_still_waits, &determiner->ranker);
-    ticket->holders++;
-    ranking_push(&polling->parts, actor_now(&determiner->actor), 0, ticket);
+    if (polling->tickets++ > 2 * determiner->actor.tally.content + SIFT_SLACK)
+        sift_beats(determiner);
+    const Time phase = actor_now(&determiner->actor) % determiner->settings->retry;
+    Beat *beat = g_tree_lookup(polling->beats, &phase);
+    if (!beat) {
+        beat = g_new(Beat, 1);
+        *beat = (Beat){phase, {.before = ticket_before}};
+        g_tree_insert(polling->beats, &beat->phase, beat);
+    }
+    tickets_add(&beat->tickets, ticket);
     actor_defer(&determiner->actor, EVENT_CHOOSE);
 }
 
@@ -96,38 +137,67 @@ void polling_remove_machine(Determiner *determiner, Station *station)
     actor_defer(&determiner->actor, EVENT_CHOOSE);
 }
 
-/* Moves the first entry on to its first poll from `time`. False if it is there already. */
-static bool catch_up(const Determiner *determiner, Ranking *agenda, Time time)
+/* The next parts to ask, from that time on, or NULL if none waits. */
+static Beat *next_beat(Determiner *determiner, Time from)
 {
-    const Ranked first = *ranking_first(agenda);
-    if (first.key >= time)
-        return false;
-    const Time retry = determiner->settings->retry;
-    ranking_pop(agenda);
-    ranking_push(agenda, first.key + (time - first.key + retry - 1) / retry * retry, first.next_key,
-                 first.item);
-    return true;
+    GTree *beats = determiner->polling->beats;
+    const Time phase = from % determiner->settings->retry;
+    while (g_tree_nnodes(beats) > 0) {
+        GTreeNode *node = g_tree_lower_bound(beats, &phase);
+        Beat *beat = g_tree_node_value(node ? node : g_tree_node_first(beats));
+        if (tickets_best(&determiner->ranker, &beat->tickets))
+            return beat;
+        const Time empty = beat->phase;
+        g_tree_remove(beats, &empty);
+    }
+    return NULL;
 }
 
-static Time next_part_poll(Determiner *determiner, Time from)
+/* The first time from `from` that is a whole number of intervals from `poll`. */
+static Time poll_from(const Determiner *determiner, Time poll, Time from)
 {
-    Ranking *parts = &determiner->polling->parts;
-    while (tickets_best(&determiner->ranker, parts))
-        if (!catch_up(determiner, parts, from))
-            return ranking_first(parts)->key;
-    return TIME_NEVER;
+    const Time retry = determiner->settings->retry;
+    return from + ((poll - from) % retry + retry) % retry;
 }
 
 static Time next_machine_poll(Determiner *determiner, Time from)
 {
     Ranking *machines = &determiner->polling->machines;
     while (ranking_count(machines) > 0) {
-        if (!is_resting((Ranked *)ranking_first(machines), NULL))
-            ranking_pop(machines);
-        else if (!catch_up(determiner, machines, from))
-            return ranking_first(machines)->key;
+        Ranked first = *ranking_first(machines);
+        const bool rests = is_resting(&first, NULL);
+        if (rests && first.key >= from)
+            return first.key;
+        ranking_pop(machines);
+        if (rests)
+            ranking_push(machines, poll_from(determiner, first.key, from), first.next_key,
+                         first.item);
     }
     return TIME_NEVER;
+}
+
+/* Where every machine can do every part, only the best few of those that ask can matter: one for
+ * each machine that asks, one for the one that is held, and one that may preempt. */
+static void hear_parts(Determiner *determiner, Ranking *tickets)
+{
+    const bool alike = determiner->pools->len == 1 && !determiner->plain_pools[0]->group &&
+                       !determiner->ranker.varies;
+    const guint wanted = alike ? determiner->polling->asking->len + 2 : UINT32_MAX;
+    if (wanted >= ranking_count(tickets)) {
+        for (uint32_t i = 0; i < ranking_count(tickets); i++)
+            if (((Ticket *)ranking_at(tickets, i)->item)->part)
+                determiner_enlist(determiner, ranking_at(tickets, i)->item);
+        return;
+    }
+    GPtrArray *heard = g_ptr_array_new();
+    while (heard->len < wanted && tickets_best(&determiner->ranker, tickets))
+        g_ptr_array_add(heard, ranking_pop(tickets));
+    for (guint i = 0; i < heard->len; i++) {
+        determiner_enlist(determiner, heard->pdata[i]);
+        tickets_add(tickets, heard->pdata[i]);
+        ticket_release(&determiner->ranker, heard->pdata[i]);
+    }
+    g_ptr_array_unref(heard);
 }
 
 static void pair_held_machine(Determiner *determiner)
@@ -155,10 +225,9 @@ void polling_open(Determiner *determiner)
         station_set_state(determiner, station, STATION_IDLE);
         g_ptr_array_add(polling->asking, station);
     }
-    while (next_part_poll(determiner, now) == now) {
-        determiner_enlist(determiner, ranking_first(&polling->parts)->item);
-        catch_up(determiner, &polling->parts, now + 1);
-    }
+    Beat *beat = next_beat(determiner, now);
+    if (beat && poll_from(determiner, beat->phase, now) == now)
+        hear_parts(determiner, &beat->tickets);
     pair_held_machine(determiner);
 }
 
@@ -184,17 +253,17 @@ Time polling_next(Determiner *determiner, bool *awaited)
     /* The choice of this instant is still to come, and the timer is set after it. */
     if (actor_has_deferred(&determiner->actor, EVENT_CHOOSE))
         return TIME_NEVER;
-    const bool parts_wait = tickets_best(&determiner->ranker, &polling->parts);
+    const Beat *beat = next_beat(determiner, now + 1);
     /* In O1 a part can be paired only when a machine asks too, and in O2 only when it asks itself.
      */
     Time next = TIME_NEVER;
-    if (polling->held || determiner->preemption)
-        next = next_part_poll(determiner, now + 1);
+    if (beat && (polling->held || determiner->preemption))
+        next = poll_from(determiner, beat->phase, now + 1);
     if (!polling->held) {
         const Time machine = next_machine_poll(determiner, now + 1);
         next = MIN(next, machine);
     }
-    *awaited = parts_wait && (polling->held || polling->stopped > 0 ||
-                              next_machine_poll(determiner, now + 1) != TIME_NEVER);
+    *awaited = beat && (polling->held || polling->stopped > 0 ||
+                        next_machine_poll(determiner, now + 1) != TIME_NEVER);
     return next;
 }

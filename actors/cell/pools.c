@@ -203,10 +203,17 @@ uint32_t station_way(Determiner *determiner, const Station *station, const Part 
     return UINT32_MAX;
 }
 
+/* A polling determiner fills its pools in the choice itself. */
+HOT_INLINE void ask_for_choice(Determiner *determiner)
+{
+    if (!determiner->polling)
+        actor_defer(&determiner->actor, EVENT_CHOOSE);
+}
+
 HOT_INLINE void mark_ready(Determiner *determiner, Pool *pool)
 {
     pool_list(determiner, pool, POOLS_READY);
-    actor_defer(&determiner->actor, EVENT_CHOOSE);
+    ask_for_choice(determiner);
 }
 
 static OUT_OF_LINE void mind_new_ticket(Determiner *determiner, Pool *pool)
@@ -217,7 +224,7 @@ static OUT_OF_LINE void mind_new_ticket(Determiner *determiner, Pool *pool)
         pool_list(determiner, pool, POOLS_POLLED);
     if (determiner->preemption) {
         pool_list(determiner, pool, POOLS_CONTESTED);
-        actor_defer(&determiner->actor, EVENT_CHOOSE);
+        ask_for_choice(determiner);
     }
 }
 

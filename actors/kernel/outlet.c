@@ -19,6 +19,36 @@ static bool may_take(const Link *link)
     return has_place(link) || (link->mode == INLET_ASK && !link->refused);
 }
 
+/* A list of several has a bit for each entry that may take a part, so that the full ones of a long
+ * list cost next to nothing. A bit is set at once, but cleared only when it is looked at. */
+static uint64_t *hopes(const Outlet *outlet)
+{
+    return (uint64_t *)(outlet->others + outlet->count - 1);
+}
+
+static void hope_for(Outlet *outlet, uint32_t entry)
+{
+    if (outlet->others)
+        hopes(outlet)[entry / 64] |= UINT64_C(1) << entry % 64;
+}
+
+/* The first entry from `entry` that may take a part, or `end`. */
+static uint32_t next_hopeful(const Outlet *outlet, uint32_t entry, uint32_t end)
+{
+    if (!outlet->others)
+        return entry < end && may_take(&outlet->first) ? entry : end;
+    while (entry < end) {
+        uint64_t *word = &hopes(outlet)[entry / 64];
+        const uint64_t ahead = *word >> entry % 64;
+        entry = ahead ? entry + lowest_bit(ahead) : (entry | 63) + 1;
+        if (ahead && may_take(link_at(outlet, entry)))
+            break;
+        if (ahead)
+            *word ^= UINT64_C(1) << entry % 64;
+    }
+    return MIN(entry, end);
+}
+
 static bool is_open(const Model *model, const ActorList *receivers, uint32_t entry)
 {
     return (receivers->control && receivers->control[entry]) ||
@@ -43,11 +73,13 @@ void outlet_start(Outlet *outlet, Actor *actor, const ActorList *receivers, uint
     const Model *model = actor_model(actor);
     *outlet = (Outlet){.port = port, .count = receivers->count};
     if (receivers->count > 1)
-        outlet->others = g_new0(Link, receivers->count - 1);
+        outlet->others = g_malloc0((receivers->count - 1) * sizeof(Link) +
+                                   (receivers->count / 64 + 1) * sizeof(uint64_t));
     for (uint32_t entry = 0; entry < receivers->count; entry++) {
         const ActorId id = receivers->ids[entry];
         Link *link = link_at(outlet, entry);
         link->receiver = actor_peer(actor, id);
+        hope_for(outlet, entry);
         link->kind = receivers->control && receivers->control[entry] ? EVENT_CONTROL : EVENT_PART;
         link->mode = is_open(model, receivers, entry) ? INLET_OPEN : model->actors[id].inlet;
         if (link->mode == INLET_OPEN)
@@ -67,7 +99,11 @@ void outlet_stop(Outlet *outlet)
 /* The entry whose credit this is, or `count`. */
 static uint32_t find_credit(const Outlet *outlet, const Actor *receiver)
 {
-    uint32_t entry = 0;
+    /* The members of a group mostly have ids in a row. */
+    uint32_t entry = outlet->others ? receiver->id - outlet->first.receiver->id : 0;
+    if (entry >= outlet->count || link_at(outlet, entry)->receiver != receiver ||
+        link_at(outlet, entry)->mode != INLET_CREDIT)
+        entry = 0;
     while (entry < outlet->count && (link_at(outlet, entry)->receiver != receiver ||
                                      link_at(outlet, entry)->mode != INLET_CREDIT))
         entry++;
@@ -98,9 +134,11 @@ static void decline(Outlet *outlet, Actor *actor, uint32_t entry)
 
 void outlet_pass(Outlet *outlet, Actor *actor)
 {
-    for (uint32_t entry = 0; outlet->invitations > 0; entry++)
+    for (uint32_t entry = 0; outlet->invitations > 0; entry++) {
+        entry = next_hopeful(outlet, entry, outlet->count);
         if (link_at(outlet, entry)->invited)
             decline(outlet, actor, entry);
+    }
 }
 
 OUT_OF_LINE void outlet_give_notice(Outlet *outlet, Actor *actor)
@@ -109,6 +147,7 @@ OUT_OF_LINE void outlet_give_notice(Outlet *outlet, Actor *actor)
         Link *link = link_at(outlet, entry);
         if (link->refused && link->wants_notice) {
             link->refused = false;
+            hope_for(outlet, entry);
             tell(outlet, actor, entry, EVENT_PASS)->flags = PASS_AS_NOTICE;
         }
     }
@@ -146,9 +185,9 @@ static OutletNews send_to(Outlet *outlet, Actor *actor, uint32_t entry)
 /* The first entry that has been tried and has a place now, or `reach`. */
 static uint32_t find_place(const Outlet *outlet)
 {
-    uint32_t entry = outlet->from;
+    uint32_t entry = next_hopeful(outlet, outlet->from, outlet->reach);
     while (entry < outlet->reach && !has_place(link_at(outlet, entry)))
-        entry++;
+        entry = next_hopeful(outlet, entry + 1, outlet->reach);
     return entry;
 }
 
@@ -157,12 +196,15 @@ static uint32_t find_place(const Outlet *outlet)
  * yet: if it gave that up, it would be refused there and invited again, without end. */
 static OUT_OF_LINE void keep_one_place(Outlet *outlet, Actor *actor)
 {
-    uint32_t kept = outlet->invitations > 0 ? find_place(outlet) : outlet->end;
+    if (outlet->invitations == 0)
+        return;
+    uint32_t kept = find_place(outlet);
     while (outlet->retries && kept < outlet->end && !has_place(link_at(outlet, kept)))
         kept++;
     for (uint32_t entry = kept + (kept < outlet->reach || outlet->retries); entry < outlet->end;
          entry++) {
-        if (link_at(outlet, entry)->invited) {
+        entry = next_hopeful(outlet, entry, outlet->end);
+        if (entry < outlet->end && link_at(outlet, entry)->invited) {
             decline(outlet, actor, entry);
             outlet->reach = MIN(outlet->reach, entry);
         }
@@ -192,8 +234,7 @@ static OutletNews look_further(Outlet *outlet, Actor *actor)
 static OutletNews try_next(Outlet *outlet, Actor *actor)
 {
     if (outlet->reach - outlet->from >= (outlet->retries ? 1U : ENTRIES_STEPPED))
-        while (outlet->reach + 1 < outlet->end && !may_take(link_at(outlet, outlet->reach)))
-            outlet->reach++;
+        outlet->reach = next_hopeful(outlet, outlet->reach, outlet->end - 1);
     const uint32_t entry = outlet->reach++;
     return may_take(link_at(outlet, entry)) ? send_to(outlet, actor, entry)
                                             : look_further(outlet, actor);
@@ -218,6 +259,7 @@ OutletNews outlet_try(Outlet *outlet, Actor *actor, Part *part, Time since, uint
 /* A place at a later entry must wait for step 3: an earlier one may yet free in this instant. */
 static OutletNews use_place(Outlet *outlet, Actor *actor, uint32_t entry)
 {
+    hope_for(outlet, entry);
     if (outlet->state == OUTLET_EMPTY)
         return OUTLET_ROOM;
     if (outlet->state == OUTLET_OFFERING || entry < outlet->from || entry >= outlet->end)
@@ -242,6 +284,7 @@ static OutletNews take_refusal(Outlet *outlet, Actor *actor, const Event *event)
 {
     Link *link = link_at(outlet, event->entry);
     link->refused = !(event->flags & REFUSAL_OF_THIS_PART);
+    hope_for(outlet, event->entry);
     link->wants_notice = event->flags & REFUSAL_WANTS_NOTICE;
     outlet->owes_notice |= link->wants_notice;
     outlet->part = event->payload.part;
@@ -286,10 +329,7 @@ OutletNews outlet_handle(Outlet *outlet, Actor *actor, const Event *event)
 
 bool outlet_may_have_room(const Outlet *outlet, uint32_t from, uint32_t end)
 {
-    for (uint32_t entry = from; entry < end; entry++)
-        if (may_take(link_at(outlet, entry)))
-            return true;
-    return outlet->count == 0;
+    return outlet->count == 0 || next_hopeful(outlet, from, end) < end;
 }
 
 void outlet_trace_blocked(Actor *actor, Part *part, ActorId receiver)
