@@ -2,7 +2,6 @@
 #include "command/options.h"
 #include "error.h"
 #include "model/load.h"
-#include "report/orders.h"
 #include "report/text.h"
 
 #include <stdio.h>
@@ -18,7 +17,7 @@ static void print_verdict(const Scenario *scenario)
     const Model *model = scenario->model;
     uint64_t orders = 0;
     for (uint32_t i = 0; i < model->group_count; i++) {
-        const OrderList *list = orders_of(&model->groups[i]);
+        const OrderList *list = group_orders(&model->groups[i]);
         orders += list ? list->count : 0;
     }
     g_autoptr(GString) line = g_string_new(NULL);
@@ -76,7 +75,7 @@ static void print_orders(const Model *model)
 {
     puts("source,order,release,due,step,machine,time,attributes");
     for (uint32_t i = 0; i < model->group_count; i++) {
-        const OrderList *list = orders_of(&model->groups[i]);
+        const OrderList *list = group_orders(&model->groups[i]);
         for (uint32_t j = 0; list && j < list->count; j++)
             print_order(model, &model->groups[i], &list->orders[j]);
     }

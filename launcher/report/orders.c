@@ -17,14 +17,6 @@ struct OrderWriter {
     GString *row;
 };
 
-const OrderList *orders_of(const Group *group)
-{
-    for (const Key *key = group->type->keys; key && key->name; key++)
-        if (key->kind == KEY_ORDERS)
-            return *(const OrderList *const *)((const char *)group->settings + key->offset);
-    return NULL;
-}
-
 static int compare_source(const void *id, const void *source)
 {
     const ActorId wanted = *(const ActorId *)id;
@@ -182,7 +174,7 @@ OrderWriter *order_writer_new(const Scenario *scenario, FILE *stream)
     };
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (ActorId id = 0; id < scenario->model->actor_count; id++) {
-        const OrderList *list = orders_of(scenario->model->actors[id].group);
+        const OrderList *list = group_orders(scenario->model->actors[id].group);
         if (list)
             add_source(writer, id, list, seen);
     }

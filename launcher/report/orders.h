@@ -6,9 +6,6 @@
 
 #include <stdio.h>
 
-/* NULL unless the group is a source with `orders`. */
-const OrderList *orders_of(const Group *group);
-
 typedef struct OrderWriter OrderWriter;
 
 /* NULL if no source has `orders`. */

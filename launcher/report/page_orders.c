@@ -27,7 +27,7 @@ static bool has_due_dates(const OrderList *list)
 LateOrders *late_orders_new(const Model *model)
 {
     for (uint32_t i = 0; i < model->group_count; i++) {
-        if (has_due_dates(orders_of(&model->groups[i]))) {
+        if (has_due_dates(group_orders(&model->groups[i]))) {
             LateOrders *late = g_new(LateOrders, 1);
             *late = (LateOrders){model, g_array_new(false, false, sizeof(Late)),
                                  g_array_new(false, false, sizeof(Late)), 0};
@@ -78,7 +78,7 @@ static void add_late(LateOrders *late, Late order)
 void late_orders_add(LateOrders *late, const Outcome *outcomes, size_t count)
 {
     for (const Outcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
-        const OrderList *list = orders_of(late->model->actors[outcome->source].group);
+        const OrderList *list = group_orders(late->model->actors[outcome->source].group);
         if (!list || outcome->dropped || outcome->number - 1 >= list->count)
             continue;
         const Order *order = &list->orders[outcome->number - 1];
