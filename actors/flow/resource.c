@@ -27,6 +27,7 @@ typedef struct {
     GHashTable *askers; /* by Actor */
     GQueue line;        /* by the start of the wait, then in name order */
     uint32_t waiting_parts;
+    int64_t at_machines; /* the amount that machines hold; only they label their requests */
     Time wakes;
     Symbol available;
     uint64_t grants;
@@ -83,6 +84,7 @@ static void grant(Resource *resource, Asker *asker)
     Event *event = actor_send(actor, asker->actor, EVENT_GRANT);
     event->entry = asker->wanted;
     event->port = asker->label;
+    resource->at_machines += asker->label ? asker->wanted : 0;
     resource->grants++;
     resource->waited += (uint64_t)(actor_now(actor) - asker->since);
     stay_recount(actor, asker->wanted);
@@ -99,7 +101,6 @@ static void follow_shifts(Resource *resource, const Shifts *shifts)
                            : TIME_NEVER;
     if (wakes != resource->wakes)
         actor_wake_at(actor, resource->wakes = wakes);
-    actor_keep_alive(actor, waits_for_shift && resource->waiting_parts > 0);
 }
 
 static void serve(Resource *resource)
@@ -111,6 +112,9 @@ static void serve(Resource *resource)
         grant(resource, asker);
     if (shifts)
         follow_shifts(resource, shifts);
+    /* The next shift and the end of a repair both come by timers that keep no run alive. */
+    actor_keep_alive(actor, resource->waiting_parts > 0 &&
+                                (next_served(resource) || resource->at_machines > 0));
     if (actor->group->watched)
         signal_write(actor, resource->available, on_shift ? (double)unused(resource) : 0);
 }
@@ -121,6 +125,7 @@ static void handle(Actor *actor, const Event *event)
     if (event->kind == EVENT_REQUEST) {
         join_line(resource, event);
     } else if (event->kind == EVENT_RELEASE) {
+        resource->at_machines -= event->port ? event->entry : 0;
         stay_recount(actor, -(int64_t)event->entry);
     } else if (event->kind == EVENT_CANCEL) {
         Asker *asker = g_hash_table_lookup(resource->askers, event->from);

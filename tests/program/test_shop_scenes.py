@@ -266,6 +266,15 @@ crew: {type: resource, shifts: {period: 100, working: [[20, 30]]}}
 m: {type: machine, process_time: 2, failures: {between: 2, repair: 4}, operators: {repair: crew}}
 ? time = 2
 
+== work waits for the operator who repairs an empty machine
+a: {type: source, at: [3], to: m}
+crew: {type: resource}
+m: {type: machine, process_time: 1, operators: {work: crew}}
+n: {type: machine, process_time: 1, failures: {between: 2, repair: 5, counts: calendar},
+    operators: {repair: crew}}
+? finish m: a:1@8
+? time = 8
+
 == a stopped machine lets its operator go
 a: {type: source, at: [0], to: m}
 b: {type: source, at: [1], to: n}
