@@ -372,7 +372,7 @@ bool wire_deliver(Wire *wire, const Bundle *bundle, Kernel *kernel, uint32_t rec
     from.texts = ARENA_NEW(&wire->scratch, Symbol, mail->n_texts + 1);
     from.texts[0] = NULL;
     for (size_t index = 0; index < mail->n_texts; index++)
-        from.texts[index + 1] = g_intern_string(mail->texts[index]);
+        from.texts[index + 1] = symbol_of(mail->texts[index]);
 
     for (size_t index = 0; index < letters.count; index++) {
         Letter *letter = (Letter *)letters.items + index;

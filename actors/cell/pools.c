@@ -168,7 +168,7 @@ Time pools_time_of(Actor *actor, const Part *part, const Step *way)
 /* The table's entry for the machines themselves counts before that for their groups. */
 static const Value *travel_time(const Travel *travel, const ActorInfo *from, const Pool *to)
 {
-    const Symbol origin = g_intern_string(from->name);
+    const Symbol origin = symbol_of(from->name);
     const Symbol origins[] = {origin, from->group->name};
     const Symbol targets[] = {to->name, to->group->name};
     for (int i = 0; i < 4 && to->name != origin; i++) {

@@ -139,7 +139,7 @@ static void start(Actor *actor)
 {
     Resource *resource = (Resource *)actor;
     resource->askers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    resource->available = g_intern_static_string("available");
+    resource->available = symbol_of("available");
     resource->wakes = TIME_NEVER;
     actor_run_in_background(actor);
     if (actor->group->watched)

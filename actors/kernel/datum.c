@@ -70,3 +70,18 @@ int name_compare(const char *a, const char *b)
     }
     return strcmp(a, b);
 }
+
+/* Not g_intern_string, whose memory grows with the square of the number of texts. */
+Symbol symbol_of(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *symbols;
+    if (!text)
+        return NULL;
+    g_mutex_lock(&lock);
+    if (!symbols)
+        symbols = g_string_chunk_new(4096);
+    const Symbol symbol = g_string_chunk_insert_const(symbols, text);
+    g_mutex_unlock(&lock);
+    return symbol;
+}

@@ -6,8 +6,11 @@
 #include <math.h>
 #include <stdbool.h>
 
-/* A string from g_intern_string: equal texts are equal pointers. Never order by the pointer. */
+/* A string from symbol_of: equal texts are equal pointers. Never order by the pointer. */
 typedef const char *Symbol;
+
+/* It lasts as long as the process. NULL gives NULL. */
+Symbol symbol_of(const char *text);
 
 typedef struct {
     double number; /* NAN unless this is a number */
@@ -28,7 +31,7 @@ static inline Datum datum_number(double number)
 
 static inline Datum datum_text(const char *text)
 {
-    return (Datum){NAN, g_intern_string(text)};
+    return (Datum){NAN, symbol_of(text)};
 }
 
 static inline bool datum_is_number(Datum datum)

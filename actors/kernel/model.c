@@ -40,8 +40,8 @@ bool type_has_common_key(const ActorType *type, const Key *key)
 
 static gpointer name_meanings(gpointer unused)
 {
-    meaning = (struct Meanings){g_intern_string("priority"), g_intern_string("due"),
-                                g_intern_string("patience"), g_intern_string("value")};
+    meaning = (struct Meanings){symbol_of("priority"), symbol_of("due"), symbol_of("patience"),
+                                symbol_of("value")};
     return unused;
 }
 

@@ -189,14 +189,14 @@ void device_command(Device *device, const Command *command, double factor)
     if (forms[command->kind].has_part) {
         call.part = (uint32_t)command->part_number;
         call.source = maker_number(device, command->part_source);
-        call.source_name = g_intern_string(actors[command->part_source].name);
+        call.source_name = symbol_of(actors[command->part_source].name);
         call.duration = device->settings->virtual_time
                             ? command->duration
                             : time_round((double)command->duration / factor);
     }
     if (forms[command->kind].has_machine) {
         call.machine = actors[command->machine].machine_slot + 1;
-        call.machine_name = g_intern_string(actors[command->machine].name);
+        call.machine_name = symbol_of(actors[command->machine].name);
     }
     if (command->kind == COMMAND_PART_WAITING)
         call.machines = machines_for(device, command->step);

@@ -116,7 +116,7 @@ static AttributeColumn name_attribute(Table *table, uint32_t index)
         column->notation = (Notation){0};
     column->is_unread = name == NULL;
     if (!name)
-        name = g_intern_string(column->name);
+        name = symbol_of(column->name);
     if (attribute_is(uses, name, ATTRIBUTE_TIMED))
         apply_order_unit(table, column);
     attribute_note(uses, name, ATTRIBUTE_SET, table_place(table, table->header_line, index));

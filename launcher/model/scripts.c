@@ -36,7 +36,7 @@ bool read_expression(Reader *reader, const Node *node, Script *script)
     if (!reader_text(reader, node, "lua"))
         return false;
     script->text = model_own(reader->model, g_strdup(node->text));
-    script->file = g_intern_string(node->place.file);
+    script->file = symbol_of(node->place.file);
     script->first_line = MAX(node->place.line, 1) + node->is_block;
     return check(reader, script, true, node->place);
 }

@@ -101,7 +101,7 @@ char *text_composed(const char *text)
 Symbol text_symbol(const char *text)
 {
     g_autofree char *composed = text_composed(text);
-    return g_intern_string(composed ? composed : text);
+    return symbol_of(composed ? composed : text);
 }
 
 char *text_fold(const char *text)

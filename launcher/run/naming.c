@@ -129,7 +129,7 @@ static bool find_of_label(const Model *model, const char *path, Figure *figure, 
     for (const char *dot = strchr(start, '.'); dot; dot = strchr(dot + 1, '.')) {
         if (find_name(figure, dot + 1)) {
             g_autofree char *label = g_strndup(start, (size_t)(dot - start));
-            figure->label = g_intern_string(label);
+            figure->label = symbol_of(label);
             return true;
         }
     }

@@ -55,7 +55,7 @@ static bool groups_unpack(GVariant *packed, GArray *groups)
         g_autofree char *text = NULL;
         g_autoptr(GVariant) figures = NULL;
         g_variant_get_child(packed, i, "(dm^ay@ad)", &group.label.number, &text, &figures);
-        group.label.text = g_intern_string(text);
+        group.label.text = symbol_of(text);
         if (!numbers_unpack(figures, group.figures, PARTS_FIGURES))
             return false;
         g_array_append_val(groups, group);

@@ -154,3 +154,11 @@ def test_a_long_order_list_sorted_by_step(capped, write):
     write("o.csv", (HEAD + "".join(rows)).encode())
     write("m.yaml", shop("o.csv"))
     assert "100,000 orders" in capped(status=0)
+
+
+def test_many_different_texts(capped, write, sanitized):
+    count = 10_000 if sanitized else 800_000
+    rows = (f"{n},1,m,9,D-{n}\n" for n in range(count))
+    write("o.csv", (HEAD[:-1] + ",drawing\n" + "".join(rows)).encode())
+    write("m.yaml", shop("o.csv"))
+    assert f"{count:,} orders" in capped(status=0)

@@ -105,8 +105,7 @@ static int add_storage(TaktActor *user, int64_t capacity, TaktOrder order, const
         !require(custom, custom->storages->len < STORAGE_LIMIT, "10,000 storages are the most"))
         return 0;
     const int number = (int)custom->storages->len + 1;
-    g_ptr_array_add(custom->storages,
-                    storage_new(number, capacity, order, g_intern_string(attribute)));
+    g_ptr_array_add(custom->storages, storage_new(number, capacity, order, symbol_of(attribute)));
     return number;
 }
 
@@ -156,7 +155,7 @@ static void set(TaktActor *user, TaktPart part, const char *name, TaktValue valu
                  "an attribute is a number or a text in UTF-8"))
         return;
     const Datum datum = value.text ? datum_text(value.text) : datum_number(value.number);
-    if (!part_set_attribute(held->part, g_intern_string(name), datum))
+    if (!part_set_attribute(held->part, symbol_of(name), datum))
         custom_misuse(custom, "a part has %d attributes at most", PART_ATTRIBUTE_LIMIT);
 }
 
@@ -280,7 +279,7 @@ static void write_signal(TaktActor *user, const char *name, double value)
         require(custom, !g_strv_contains(built_in, name),
                 "every actor has a signal of that name already: choose another") &&
         require(custom, !isnan(value), "a signal is a number") && custom->actor.group->watched)
-        signal_write(&custom->actor, g_intern_string(name), value);
+        signal_write(&custom->actor, symbol_of(name), value);
 }
 
 static double uniform(TaktActor *user)
