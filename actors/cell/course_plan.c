@@ -32,7 +32,7 @@ static OUT_OF_LINE void call_operator(Machine *machine, ActorId needed)
     course->resource = needed;
     course->has_operator = false;
     course->asked_at = actor_now(&machine->actor);
-    course->request++;
+    course->request = course->request % UINT16_MAX + 1; /* 0 is the label of a part */
     if (needed != ACTOR_NONE)
         tell_resource(machine, needed, EVENT_REQUEST)->flags =
             course->down ? REQUEST_IN_BACKGROUND : 0;
