@@ -71,6 +71,8 @@ struct Kernel {
     Time statistics_since;
 
     Ranking inbox; /* letters */
+    Stamp next_letter;
+    struct Posted *spare_posted;
     int64_t letters_taken;
     GPtrArray *ahead;    /* actors that are about to run ahead */
     GPtrArray *outgrown; /* memory of `moves` that a round may still be reading */

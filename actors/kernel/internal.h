@@ -26,7 +26,6 @@ void post_handle(Actor *stand_in, const Event *event);
 void post_event(Kernel *kernel, const Event *event, Stamp stamp);
 /* Posts those of the pending moves that are for stand-ins. */
 void post_moves(Kernel *kernel);
-Stamp post_next(const Kernel *kernel);
 /* Adds the letters of the present stamp to the pending moves. */
 void post_take(Kernel *kernel);
 /* Frees the copies of parts that have left by then. */

@@ -93,7 +93,7 @@ static OUT_OF_LINE void sort_round(Event *events, size_t count)
 
 /* Nearly always a receiver has one event in a round, or one each from two senders. Its mark tells
  * where in this round it was seen, if it was. */
-void order_round(Kernel *kernel, Event *events, size_t count)
+OUT_OF_LINE void order_round(Kernel *kernel, Event *events, size_t count)
 {
     const uint64_t first_mark = kernel->marks + 1;
     const uint64_t seen_twice = kernel->marks = first_mark + count;

@@ -2,9 +2,10 @@
 #include "kernel/internal.h"
 #include "kernel/outlet.h"
 
-typedef struct {
+typedef struct Posted {
     Letter letter;
     int64_t arrival;
+    struct Posted *next; /* while it is spare */
 } Posted;
 
 static bool posted_before(const void *a, const void *b)
@@ -19,20 +20,25 @@ static bool posted_before(const void *a, const void *b)
 void post_start(Kernel *kernel)
 {
     kernel->inbox.before = posted_before;
+    kernel->next_letter = STAMP_NEVER;
 }
 
 void post_stop(Kernel *kernel)
 {
     for (uint32_t i = 0; i < ranking_count(&kernel->inbox); i++)
         g_free(ranking_at(&kernel->inbox, i)->item);
+    for (Posted *spare; (spare = kernel->spare_posted); g_free(spare))
+        kernel->spare_posted = spare->next;
     ranking_free(&kernel->inbox);
     ranking_free(&kernel->shadows);
 }
 
 static void put_in_inbox(Kernel *kernel, const Letter *letter)
 {
-    Posted *posted = g_new(Posted, 1);
-    *posted = (Posted){*letter, kernel->letters_taken++};
+    Posted *posted = kernel->spare_posted ? kernel->spare_posted : g_new0(Posted, 1);
+    kernel->spare_posted = posted->next;
+    *posted = (Posted){*letter, kernel->letters_taken++, NULL};
+    kernel->next_letter = stamp_min(kernel->next_letter, letter->stamp);
     ranking_push(&kernel->inbox, letter->stamp.time, 0, posted);
 }
 
@@ -60,7 +66,7 @@ bool kernel_report(Kernel *kernel, const Report *report)
     return kernel_deliver(kernel, &letter);
 }
 
-Stamp post_next(const Kernel *kernel)
+static Stamp first_in_inbox(const Kernel *kernel)
 {
     if (ranking_count(&kernel->inbox) == 0)
         return STAMP_NEVER;
@@ -69,7 +75,7 @@ Stamp post_next(const Kernel *kernel)
 
 void post_take(Kernel *kernel)
 {
-    while (stamp_equal(post_next(kernel), kernel->now)) {
+    while (stamp_equal(kernel->next_letter, kernel->now)) {
         Posted *posted = ranking_pop(&kernel->inbox);
         const Letter *letter = &posted->letter;
         *kernel_add_move(kernel) = (Event){.to = kernel->actors[letter->to],
@@ -81,7 +87,9 @@ void post_take(Kernel *kernel)
                                            .kind = letter->kind,
                                            .flags = letter->flags};
         kernel->has_signals |= letter->kind == EVENT_SIGNAL;
-        g_free(posted);
+        posted->next = kernel->spare_posted;
+        kernel->spare_posted = posted;
+        kernel->next_letter = first_in_inbox(kernel);
     }
 }
 

@@ -140,7 +140,7 @@ static Stamp next_own_stamp(const Kernel *kernel)
 
 Stamp kernel_next(const Kernel *kernel)
 {
-    return stamp_min(next_own_stamp(kernel), post_next(kernel));
+    return stamp_min(next_own_stamp(kernel), kernel->next_letter);
 }
 
 static void run_round(Kernel *kernel, Stamp stamp)
@@ -174,7 +174,14 @@ static void run_ahead(Kernel *kernel, Actor *actor)
     kernel->now = now;
 }
 
-static void fail_at_end_of_clock(Kernel *kernel, Stamp stamp)
+static OUT_OF_LINE void run_all_ahead(Kernel *kernel)
+{
+    for (guint i = 0; i < kernel->ahead->len; i++)
+        run_ahead(kernel, kernel->ahead->pdata[i]);
+    g_ptr_array_set_size(kernel->ahead, 0);
+}
+
+static SELDOM void fail_at_end_of_clock(Kernel *kernel, Stamp stamp)
 {
     const Stamp now = kernel->now;
     kernel->now = stamp;
@@ -196,14 +203,14 @@ static bool has_too_many_rounds(Stamp stamp)
     return (stamp.blocked | stamp.fall_back | stamp.choice | stamp.move) >> ROUND_BITS != 0;
 }
 
-static KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
+static INLINE_ALL KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
 {
     const Grant *grant = &kernel->grant;
     for (;;) {
-        for (guint i = 0; i < kernel->ahead->len; i++)
-            run_ahead(kernel, kernel->ahead->pdata[i]);
-        g_ptr_array_set_size(kernel->ahead, 0);
-        g_ptr_array_set_size(kernel->outgrown, 0);
+        if (kernel->ahead->len > 0)
+            run_all_ahead(kernel);
+        if (kernel->outgrown->len > 0)
+            g_ptr_array_set_size(kernel->outgrown, 0);
         /* An actor that ran ahead may have failed at a stamp that the others have yet to reach. */
         const Stamp next = kernel_next(kernel);
         if (kernel->fault.kind != FAULT_NONE &&
@@ -226,7 +233,7 @@ static KernelStop run_to_limit(Kernel *kernel, uint64_t pause_at)
             kernel_owns(kernel, kernel->running->id))
             actor_fail(kernel->running, FAULT_STANDSTILL,
                        "its events go round in a circle that takes no time");
-        kernel->careful_from = MIN(MIN(grant->limit.time, post_next(kernel).time), TIME_LIMIT);
+        kernel->careful_from = MIN(MIN(grant->limit.time, kernel->next_letter.time), TIME_LIMIT);
         if (kernel->now.time < kernel->careful_from)
             run_freely(kernel);
     }

@@ -4,7 +4,11 @@
 #define NO_OUTLOOK ((Outlook){STAMP_NEVER, STAMP_NEVER})
 
 /* Larger batches cost fewer messages, and smaller ones less memory in each of many processes. */
-enum { ALL_BATCHES = 8192, SMALLEST_BATCH = 512, LARGEST_BATCH = 4096 };
+enum { ALL_BATCHES = 16384, SMALLEST_BATCH = 512, LARGEST_BATCH = 8192 };
+
+/* A worker takes several batches in one call, and the clock moves only when it replies. Those that
+ * feed it must have the lead to go on meanwhile. Many workers keep the cores busy without it. */
+enum { SPARE_LEAD = 16 };
 
 static Outlook outlook_min(Outlook a, Outlook b)
 {
@@ -74,7 +78,7 @@ Coordinator *coordinator_new(const CoordinatorOptions *options)
         .tiers = g_new(Tier, plan->tier_count),
         .places = places,
         .batch = CLAMP(ALL_BATCHES / count, SMALLEST_BATCH, LARGEST_BATCH),
-        .lead = MIN(plan->tier_count + 2, LEAD_LIMIT),
+        .lead = MIN(plan->tier_count + 2 + SPARE_LEAD / count, LEAD_LIMIT),
         .everyone = {.places = places},
         .called = queue,
         .held = queue,

@@ -10,7 +10,7 @@
 enum { EVENTS_AT_A_TIME = 512 };
 /* Letters are packed and unpacked a few at a time, so that they never leave the cache. */
 enum { LETTERS_AT_A_TIME = 192 };
-/* Microseconds after which it replies in any case, for others may be waiting for its clock. */
+/* Microseconds after which it replies once its mail is read, for others may wait for its clock. */
 enum { LONGEST_SILENCE = 20000 };
 
 struct Worker {
@@ -180,7 +180,7 @@ static void run(Worker *worker, Grant grant)
             wire_pack_letters(worker->wire, worker->kernel, output->letters, worker->packed);
         }
         if (packed + output->letters->len + output->rows->len >= grant.budget ||
-            g_get_monotonic_time() >= reply_at)
+            (!has_undelivered(worker) && g_get_monotonic_time() >= reply_at))
             break;
     }
 }

@@ -36,22 +36,39 @@ def turn(bench: Bench, shops: list[Path], rule: str) -> dict[str, float]:
     }
 
 
+def new_table(name: str, orders: int) -> Table:
+    header = ["rule", f"{orders:,} orders, s", "MB", f"time over {orders // 10:,} orders", "target"]
+    return Table(name, [*header, "memory over them", "target"])
+
+
+def add_row(table: Table, rule: str, found: dict[str, float]) -> None:
+    table.add(
+        rule,
+        digits(found["seconds"]),
+        digits(found["megabytes"]),
+        f"{found['time']:.1f}",
+        at_most(found["time"], 13),
+        f"{found['memory']:.1f}",
+        at_most(found["memory"], 10),
+    )
+
+
+def measure_larger(bench: Bench, shop: Path, orders: int) -> Table:
+    """Ten times as many again. That takes long, so each rule has one turn."""
+    table = new_table("orders-larger", orders)
+    shops = [shop, write_shop(bench, orders)]
+    for rule in bench.wanted(RULES):
+        add_row(table, rule, turn(bench, shops, rule))
+    return table
+
+
 def measure(bench: Bench) -> list[Table]:
     orders = bench.sized(10_000)
-    header = ["rule", f"{10 * orders:,} orders, s", "MB", f"time over {orders:,} orders", "target"]
-    table = Table("orders", [*header, "memory over them", "target"])
+    table = new_table("orders", 10 * orders)
     shops = [write_shop(bench, count) for count in (orders, 10 * orders)]
     for rule in bench.wanted(RULES):
         found = bench.medians(turn, bench, shops, rule)
-        table.add(
-            rule,
-            digits(found["seconds"]),
-            digits(found["megabytes"]),
-            f"{found['time']:.1f}",
-            at_most(found["time"], 13),
-            f"{found['memory']:.1f}",
-            at_most(found["memory"], 10),
-        )
+        add_row(table, rule, found)
         if rule == "spt":
             bench.figures["orders-seconds"] = f"{found['seconds']:.1f}"
-    return [table]
+    return [table, measure_larger(bench, shops[1], 100 * orders)]
