@@ -199,7 +199,7 @@ static GArray *name_deadlocked(const Graph *graph, const Node *circles, Time *cl
 {
     const GArray *list = graph->figures->waits;
     const Wait *waits = (const Wait *)list->data;
-    g_autofree bool *blocks = g_new0(bool, graph->node_count);
+    bool *blocks = g_new0(bool, graph->node_count);
     for (const Wait *wait = waits; wait < waits + list->len; wait++) {
         const Node circle = circles[node(GOES_ON, wait->waiter)];
         if (wait->kind == WAIT_BLOCKED && circle != NO_CIRCLE &&
@@ -220,6 +220,7 @@ static GArray *name_deadlocked(const Graph *graph, const Node *circles, Time *cl
             (as_sender != NO_CIRCLE && blocks[as_sender]))
             g_array_append_val(actors, id);
     }
+    g_free(blocks);
     if (actors->len == 0)
         g_clear_pointer(&actors, g_array_unref);
     return actors;
