@@ -77,8 +77,12 @@ static void call_worker(void *context, uint32_t worker, Call *call)
 static void begin(Cluster *cluster)
 {
     const Model *model = cluster->engine.model;
-    const CoordinatorOptions options = {cluster->plan, model->run.until != TIME_NEVER,
-                                        has_equipment(model), call_worker, cluster};
+    const CoordinatorOptions options = {cluster->plan,
+                                        model->run.until != TIME_NEVER,
+                                        has_equipment(model),
+                                        call_worker,
+                                        cluster,
+                                        cluster->trace != 0};
     coordinator_free(cluster->coordinator);
     wire_free(cluster->wire);
     cluster->coordinator = coordinator_new(&options);

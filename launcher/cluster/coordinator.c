@@ -77,8 +77,9 @@ Coordinator *coordinator_new(const CoordinatorOptions *options)
         .seats = g_new0(Seat, count),
         .tiers = g_new(Tier, plan->tier_count),
         .places = places,
-        .batch = CLAMP(ALL_BATCHES / count, SMALLEST_BATCH, LARGEST_BATCH),
-        .lead = MIN(plan->tier_count + 2 + SPARE_LEAD / count, LEAD_LIMIT),
+        .batch =
+            CLAMP(ALL_BATCHES / count / (options->traced ? 2 : 1), SMALLEST_BATCH, LARGEST_BATCH),
+        .lead = MIN(plan->tier_count + 2 + (options->traced ? 0 : SPARE_LEAD / count), LEAD_LIMIT),
         .everyone = {.places = places},
         .called = queue,
         .held = queue,

@@ -14,6 +14,7 @@ typedef struct {
     /* What it points to is valid during the call. It must not use the coordinator. */
     void (*call)(void *context, uint32_t worker, Call *call);
     void *context;
+    bool traced; /* rows wait for the clock, so a long lead would cost much memory */
 } CoordinatorOptions;
 
 /* Every worker owes it a first reply. */

@@ -38,8 +38,8 @@ static Bench *bench_new(const char *tiers, bool has_until)
     bench->plan.placement = (Placement){count, bench->worker_of, bench->tier, NULL};
     bench->plan.tier_count = bench->tier[count - 1] + 1;
     bench->target = has_until ? 100000 : TIME_NEVER;
-    bench->coordinator =
-        coordinator_new(&(CoordinatorOptions){&bench->plan, has_until, false, note_call, bench});
+    bench->coordinator = coordinator_new(
+        &(CoordinatorOptions){&bench->plan, has_until, false, note_call, bench, false});
     return bench;
 }
 

@@ -192,7 +192,7 @@ static char *run_apart(const Model *model, uint64_t seed, Time pause)
     };
     network.wire = wire_new(model, &network.plan->placement);
     network.coordinator = coordinator_new(&(CoordinatorOptions){
-        network.plan, model->run.until != TIME_NEVER, false, send_call, &network});
+        network.plan, model->run.until != TIME_NEVER, false, send_call, &network, true});
     const WorkerSetup setup = {&network.briefing, network.plan};
     for (uint32_t worker = 0; worker < count; worker++) {
         Link *link = &network.links[worker];
