@@ -1,6 +1,6 @@
 #include "cluster/blocks.h"
 
-#include "cluster/digraph.h"
+#include "kernel/digraph.h"
 #include "kernel/type.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Sorts workers into tiers, so that letters never lead to a lower one. */
 #include "cluster/plan.h"
 
-#include "cluster/digraph.h"
+#include "kernel/digraph.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "cluster/digraph.h"
+#include "kernel/digraph.h"
 
 #include <stdbool.h>
 
