@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from running import portable
 
 ROOT = Path(__file__).resolve().parents[2]
 TAKT = Path(os.environ.get("TAKT", ROOT / "build" / "takt")).resolve()
@@ -51,11 +52,7 @@ class Run:
         ]
 
     def portable_json(self):
-        """All that no placement may change, with keys in order and numbers as they are written."""
-        pairs = json.loads(
-            self.json_text or "{}", object_pairs_hook=list, parse_float=str, parse_int=str
-        )
-        return [pair for pair in pairs if pair[0] != "run"]
+        return portable(self.json_text or "{}")
 
 
 @pytest.fixture(scope="session")
@@ -118,6 +115,18 @@ def write(tmp_path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         return path
+
+    return call
+
+
+@pytest.fixture
+def compile_actor(write):
+    """Compiles the C code of a custom actor into NAME.so in the test's folder, as users do."""
+
+    def call(name, code):
+        source = write(f"{name}.c", code)
+        flags = ["-shared", "-fPIC", "-I", ROOT / "actors/include"]
+        subprocess.run(["cc", *flags, "-o", source.with_suffix(".so"), source], check=True)
 
     return call
 

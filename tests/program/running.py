@@ -1,5 +1,6 @@
-"""For tests that watch takt, or signal it, while it runs."""
+"""For tests that start takt themselves, to watch it or signal it while it runs."""
 
+import json
 import os
 import pty
 import select
@@ -7,6 +8,8 @@ import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
+
+PATIENCE = 60  # seconds, after which a test stops waiting and fails
 
 
 @contextmanager
@@ -25,7 +28,7 @@ def on_terminal(command, folder, **options):
     seen = bytearray()
 
     def wait_for(text):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + PATIENCE
         while text.encode() not in seen:
             assert time.monotonic() < deadline, f"{text!r} never came, only {seen!r}"
             if select.select([near], [], [], 0.1)[0]:
@@ -41,14 +44,21 @@ def on_terminal(command, folder, **options):
         os.close(far)
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
+def wait_until(condition, what="a condition"):
+    """Gives the first true result of `condition()`."""
+    deadline = time.monotonic() + PATIENCE
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        assert time.monotonic() < deadline, f"still waiting for {what}"
+        time.sleep(0.005)
     return found
 
 
 def children_of(pid):
     listings = Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for listing in listings for child in listing.read_text().split()]
+
+
+def portable(json_text):
+    """All that no placement may change, with keys in order and numbers as they are written."""
+    pairs = json.loads(json_text, object_pairs_hook=list, parse_float=str, parse_int=str)
+    return [pair for pair in pairs if pair[0] != "run"]

@@ -22,11 +22,10 @@ import signal
 import subprocess
 import tempfile
 import textwrap
-from pathlib import Path
 
 import pytest
+from conftest import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(
     r"^(?P<marks>(?: *<!-- .* -->\n+)*)"

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import pytest
+from running import portable
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_the_library_gives_the_json_of_the_command(shell, write, setting):
     cell = '"$prefix/share/takt/configs/cell.yaml"'
     embedded = shell(f"./embed {cell} {setting.replace('=', ' ')}")
     command = shell(f"takt run {cell} --set {setting} --json -")
-    assert embedded.split('"run":')[0] == command.split('"run":')[0]
+    assert portable(embedded) == portable(command)
     assert json.loads(embedded)["run"]["processes"] == json.loads(command)["run"]["processes"]
 
 
