@@ -4,7 +4,6 @@
 #include "error.h"
 #include "report/json.h"
 #include "report/summary.h"
-#include "report/text.h"
 #include "run/naming.h"
 #include "study/study.h"
 
@@ -76,22 +75,47 @@ void takt_model_free(TaktModel *model)
     g_free(model);
 }
 
-/* A program that sets a value before each of many runs must not pile up what it has replaced. */
-static void forget_overrides_within(TaktModel *model, const char *path)
+static bool is_removal(const char *override)
 {
-    const size_t length = strlen(path);
-    for (guint i = model->overrides->len; i-- > 0;) {
-        const char *earlier = model->overrides->pdata[i];
-        if (g_str_has_prefix(earlier, path) && (earlier[length] == '=' || earlier[length] == '.'))
-            g_ptr_array_remove_index(model->overrides, i);
+    const char *value = strchr(override, '=') + 1;
+    return g_ascii_strcasecmp(value, "null") == 0 || g_str_equal(value, "~");
+}
+
+/* Whether the path of one PATH=VALUE is that of another, or lies within it. */
+static bool is_within(const char *inner, const char *outer)
+{
+    const size_t length = strcspn(outer, "=");
+    return strncmp(inner, outer, length) == 0 && (inner[length] == '=' || inner[length] == '.');
+}
+
+/* A program that sets a value before each of many runs must not pile up what it has replaced. The
+ * new value takes the old one's place, since later ones may need the entry that it made. Nothing
+ * moves past a removal, which needs what it removes, and renumbers a list. */
+static bool replace_override(GPtrArray *overrides, char *override)
+{
+    for (guint i = overrides->len; i-- > 0;) {
+        char **earlier = (char **)&overrides->pdata[i];
+        const bool replaced = is_within(*earlier, override);
+        const bool around = is_within(override, *earlier);
+        if (is_removal(*earlier) || (around && !replaced))
+            return false;
+        if (around) {
+            g_free(*earlier);
+            *earlier = override;
+            return true;
+        }
+        if (replaced)
+            g_ptr_array_remove_index(overrides, i);
     }
+    return false;
 }
 
 void takt_model_set(TaktModel *model, const char *path, const char *value)
 {
-    if (!g_hash_table_add(model->set_paths, g_strdup(path)))
-        forget_overrides_within(model, path);
-    g_ptr_array_add(model->overrides, g_strconcat(path, "=", value, NULL));
+    char *override = g_strconcat(path, "=", value, NULL);
+    const bool is_new = g_hash_table_add(model->set_paths, g_strdup(path));
+    if (is_new || is_removal(override) || !replace_override(model->overrides, override))
+        g_ptr_array_add(model->overrides, override);
 }
 
 void takt_model_set_number(TaktModel *model, const char *path, double value)
@@ -135,8 +159,7 @@ static TaktStatus status_of(const TaktModel *model)
 TaktStatus takt_model_check(TaktModel *model)
 {
     locale_t host = enter_c_locale();
-    Scenario *scenario = load(model);
-    g_clear_pointer(&scenario, scenario_free);
+    scenario_free(load(model));
     leave_c_locale(host);
     return status_of(model);
 }
@@ -162,19 +185,17 @@ static Results *run(TaktModel *model, const Scenario *scenario)
 TaktStatus takt_model_run(TaktModel *model, TaktResults **results)
 {
     locale_t host = enter_c_locale();
-    Scenario *scenario = load(model);
+    g_autoptr(Scenario) scenario = load(model);
     Results *found = scenario ? run(model, scenario) : NULL;
     *results = NULL;
     if (found) {
         *results = g_new(TaktResults, 1);
         **results = (TaktResults){
             .files = g_atomic_rc_box_acquire(model->files),
-            .scenario = scenario,
+            .scenario = g_steal_pointer(&scenario),
             .results = found,
             .outline = results_to_json(found, &(ActorList){0}),
         };
-    } else if (scenario) {
-        scenario_free(scenario);
     }
     leave_c_locale(host);
     return status_of(model);

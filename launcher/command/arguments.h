@@ -1,4 +1,4 @@
-/* The options that `run` and `sweep` share: what to change in the model, how often to run it, and
+/* The options that several commands share: what to change in the model, how often to run it, and
  * where. */
 #ifndef TAKT_ARGUMENTS_H
 #define TAKT_ARGUMENTS_H
@@ -13,8 +13,11 @@ typedef struct {
     StudyOptions study; /* only as far as the command line says */
 } Arguments;
 
-/* As options_parse, with MODEL as the operand and the shared options around `own`. Clear the
- * arguments whatever it returns. */
+/* As options_parse, with MODEL as the operand and the options that change it before `own`. Clear
+ * the arguments whatever it returns. */
+bool arguments_parse_model(Arguments *arguments, int argc, char **argv, const char *about,
+                           const Option *own, GError **error);
+/* The same, and the options that fill `study`. */
 bool arguments_parse(Arguments *arguments, int argc, char **argv, const char *about,
                      const Option *own, GError **error);
 void arguments_clear(Arguments *arguments);

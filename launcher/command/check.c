@@ -1,7 +1,7 @@
+/* takt check */
 #include "command/commands.h"
-#include "command/options.h"
-#include "error.h"
-#include "model/load.h"
+
+#include "command/arguments.h"
 #include "report/text.h"
 
 #include <stdio.h>
@@ -83,47 +83,24 @@ static void print_orders(const Model *model)
 
 int command_check(int argc, char **argv, GError **error)
 {
-    ModelRequest request = {0};
-    g_autoptr(GPtrArray) changes = g_ptr_array_new();
-    const char *until = NULL;
-    const char *seed = NULL;
+    g_auto(Arguments) arguments = {0};
     bool shows_orders = false;
     const Option options[] = {
-        {"set", "PATH=VALUE", "change one value of the model; may be repeated", option_texts,
-         &changes},
-        {"seed", "N", "seed of the random streams", option_text, &seed},
-        {"until", "TIME", "length of the run, such as 8h", option_text, &until},
         {"equipment", "FILE", "take 'equipment:' from this file", option_text,
-         &request.equipment_path},
+         &arguments.request.equipment_path},
         {"show-orders", NULL, "print the order lists as they were read, in seconds", option_flag,
          &shows_orders},
         {0},
     };
-    const Usage usage = {"MODEL",
-                         "Look for mistakes in a model and its files. Nothing is run, loaded or "
-                         "connected to.",
-                         1, 1, options};
-    char **operands = options_parse(argc, argv, &usage, error);
-    if (!operands)
-        return STATUS_ENDED;
-    g_autofree char *set_until = until ? g_strconcat("run.until=", until, NULL) : NULL;
-    g_autofree char *set_seed = seed ? g_strconcat("run.seed=", seed, NULL) : NULL;
-    if (set_until)
-        g_ptr_array_add(changes, set_until);
-    if (set_seed)
-        g_ptr_array_add(changes, set_seed);
-    g_ptr_array_add(changes, NULL);
-    request.files = model_files_new();
-    request.path = operands[0];
-    request.overrides = (const char *const *)changes->pdata;
-
-    Scenario *scenario = scenario_load(&request, error);
+    if (!arguments_parse_model(&arguments, argc, argv,
+                               "Look for mistakes in a model and its files. Nothing is run, loaded "
+                               "or connected to.",
+                               options, error))
+        return 0;
+    g_autoptr(Scenario) scenario = scenario_load(&arguments.request, error);
     if (scenario && shows_orders)
         print_orders(scenario->model);
     else if (scenario)
         print_verdict(scenario);
-    const Status status = scenario ? STATUS_ENDED : STATUS_MISTAKE;
-    scenario_free(scenario);
-    model_files_free(request.files);
-    return status;
+    return 0;
 }

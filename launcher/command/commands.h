@@ -1,5 +1,5 @@
-/* The subcommands of takt. Each gets the arguments from its own name on, and returns the exit
- * status. If it sets the error, main prints that and exits with its code. */
+/* The subcommands of takt. Each gets the arguments from its own name on. If it sets the error, main
+ * prints that and exits with its code; otherwise the exit status is what it returns. */
 #ifndef TAKT_COMMANDS_H
 #define TAKT_COMMANDS_H
 

@@ -1,8 +1,8 @@
 /* takt graph: the model as Graphviz DOT. */
 #include "command/commands.h"
-#include "command/options.h"
+
+#include "command/arguments.h"
 #include "kernel/type.h"
-#include "model/load.h"
 #include "report/diagram.h"
 #include "report/text.h"
 
@@ -74,25 +74,12 @@ static void print_graph(const Model *model)
 
 int command_graph(int argc, char **argv, GError **error)
 {
-    g_autoptr(GPtrArray) overrides = g_ptr_array_new();
-    const Option options[] = {
-        {"set", "PATH=VALUE", "Change one value of the model", option_texts, &overrides},
-        {0},
-    };
-    const Usage usage = {"MODEL", "Writes the model as Graphviz DOT to standard output.", 1, 1,
-                         options};
-    char **operands = options_parse(argc, argv, &usage, error);
-    if (!operands)
+    g_auto(Arguments) arguments = {0};
+    if (!arguments_parse_model(&arguments, argc, argv,
+                               "Write the model as Graphviz DOT to standard output.", NULL, error))
         return 0;
-    g_ptr_array_add(overrides, NULL);
-    const ModelRequest request = {.files = model_files_new(),
-                                  .path = operands[0],
-                                  .overrides = (const char *const *)overrides->pdata};
-    Scenario *scenario = scenario_load(&request, error);
-    if (scenario) {
+    g_autoptr(Scenario) scenario = scenario_load(&arguments.request, error);
+    if (scenario)
         print_graph(scenario->model);
-        scenario_free(scenario);
-    }
-    model_files_free(request.files);
     return 0;
 }

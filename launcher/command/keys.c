@@ -1,7 +1,8 @@
-#include "cluster/keyring.h"
+/* takt keys */
 #include "command/commands.h"
+
+#include "cluster/keyring.h"
 #include "command/options.h"
-#include "error.h"
 #include "report/text.h"
 
 #include <stdio.h>
@@ -34,16 +35,16 @@ int command_keys(int argc, char **argv, GError **error)
     };
     const Usage usage = {
         "[NAME]...",
-        "Lists the keys that may connect to this host over TCP, and makes those "
+        "List the keys that may connect to this host over TCP, and make those "
         "that are missing:\nthe coordinator's, worker.key, and NAME.key for each NAME.",
         0, INT_MAX, options};
     char **names = options_parse(argc, argv, &usage, error);
     g_autoptr(Keyring) keyring = names ? keyring_open(folder, error) : NULL;
     if (!keyring)
-        return STATUS_ENDED;
+        return 0;
     for (; *names; names++)
         if (!keyring_admit(keyring, *names, error))
-            return STATUS_MISTAKE;
+            return 0;
     list_passes(keyring);
-    return STATUS_ENDED;
+    return 0;
 }

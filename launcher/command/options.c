@@ -1,6 +1,7 @@
 #include "command/options.h"
 
 #include "error.h"
+#include "model/amount.h"
 #include "model/load.h"
 #include "model/mistake.h"
 
@@ -39,8 +40,8 @@ const char *option_count(const char *text, void *target)
 
 const char *option_whole(const char *text, void *target)
 {
-    return g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, target, NULL) ? NULL
-                                                                             : "a whole number";
+    const bool valid = g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, target, NULL);
+    return valid ? NULL : "a whole number from 0 to 2^63 - 1";
 }
 
 const char *option_factor(const char *text, void *target)

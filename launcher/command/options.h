@@ -13,7 +13,7 @@ const char *option_flag(const char *text, void *target);      /* bool */
 const char *option_text(const char *text, void *target);      /* const char *, not empty */
 const char *option_texts(const char *text, void *target);     /* GPtrArray *, which must exist */
 const char *option_count(const char *text, void *target);     /* uint32_t, from 1 */
-const char *option_whole(const char *text, void *target);     /* uint64_t, from 0 */
+const char *option_whole(const char *text, void *target);     /* uint64_t, below 2^63 */
 const char *option_factor(const char *text, void *target);    /* double above 0; 1 if left out */
 const char *option_duration(const char *text, void *target);  /* Time */
 const char *option_seconds(const char *text, void *target);   /* double: a duration above 0 */
@@ -31,8 +31,8 @@ typedef struct {
 typedef struct {
     const char *operands; /* for the usage line: "MODEL", "[FILE]" or "" */
     const char *about;
-    int least, most; /* operands */
-    const Option *options;
+    int least, most;       /* operands */
+    const Option *options; /* or NULL */
 } Usage;
 
 /* argv[0] is the subcommand's name. Returns the operands, which are the end of argv and so end with

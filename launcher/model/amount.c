@@ -1,6 +1,5 @@
 #include "model/amount.h"
 
-#include "model/load.h"
 #include "model/mistake.h"
 #include "model/text.h"
 

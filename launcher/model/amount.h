@@ -40,6 +40,8 @@ AmountStatus amount_parse(const char *text, Notation notation, Amount *amount);
 char *amount_complaint(AmountStatus status, const char *text);
 /* Refuses what is negative or too long and, if it must be `exact`, what rounding would bend. */
 char *amount_time_complaint(const Amount *amount, const char *text, bool exact);
+/* A duration as the command line gives it. */
+char *duration_parse(const char *text, Time *duration);
 
 /* Whether a text that reads as an amount is rather a label: 007, 3D, or more digits than a number
  * holds. */

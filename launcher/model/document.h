@@ -21,9 +21,9 @@ char *document_keep(Document *document, const char *text, size_t length);
 /* The entries of `first`, and those of `second` whose keys it lacks. Each is a map or empty. */
 const Node *document_merge(Document *document, const Node *first, const Node *second);
 
-/* The tree with one PATH=VALUE applied. The old tree stays as it is, so what an alias shares with
- * another place changes only here. */
-const Node *document_override(Document *document, const Node *root, const char *text,
+/* The tree with one of ModelRequest.overrides applied. What an alias shares with another place
+ * changes only here. `root` is of no further use. */
+const Node *document_override(Document *document, const Node *root, const char *given,
                               GError **error);
 
 #endif

@@ -3,6 +3,7 @@
 #define TAKT_LOAD_H
 
 #include "kernel/model.h"
+#include "model/amount.h"
 
 /* The files that a model is made of. Each is read once, so that every point of a sweep and every
  * worker on another host sees the same bytes. Safe to share between threads. */
@@ -24,9 +25,11 @@ GBytes *model_files_content(const ModelFiles *files, guint index);
 typedef struct {
     ModelFiles *files;
     const char *path;
-    const char *equipment_path;   /* a second file with `equipment:`, or NULL */
-    const char *const *overrides; /* PATH=VALUE, ending with NULL; --until is run.until=... */
-    bool ignore_equipment;        /* check `equipment:`, but simulate every actor */
+    const char *equipment_path; /* a second file with `equipment:`, or NULL */
+    /* Ending with NULL; or NULL. Each is PATH=VALUE as --set takes it, or else what the user typed,
+     * which a mistake then names: "--vary PATH=VALUE", or "--KEY VALUE" for a key of `run:`. */
+    const char *const *overrides;
+    bool ignore_equipment; /* check `equipment:`, but simulate every actor */
 } ModelRequest;
 
 enum { PROCESSES_EACH = 0 };
@@ -59,8 +62,6 @@ typedef struct {
 /* An error is STATUS_MISTAKE, and reads FILE:LINE:COLUMN: what is wrong, and how to mend it. */
 Scenario *scenario_load(const ModelRequest *request, GError **error);
 void scenario_free(Scenario *scenario);
-
-/* A duration as the command line gives it. Returns NULL, or the cause, which the caller frees. */
-char *duration_parse(const char *text, Time *duration);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
 #endif

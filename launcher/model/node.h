@@ -28,6 +28,7 @@ struct Node {
     const Entry *entries; /* a list's as written; a map's in name order, each key once */
     uint32_t count;
     uint32_t weight; /* its size with every alias written out */
+    uint32_t room;   /* for entries, in a copy that only overrides have used; else 0 */
     uint8_t kind;    /* NodeKind */
     uint8_t height;
     bool quoted, is_block;
@@ -36,6 +37,8 @@ struct Node {
 /* NULL if `map` is NULL, is no map, or lacks the key. */
 const Entry *node_entry(const Node *map, const char *key);
 const Node *node_get(const Node *map, const char *key);
+/* The index that the key has in a map, or would have. */
+uint32_t node_position(const Node *map, const char *key);
 
 /* For a key that takes one item or a list of them. */
 static inline uint32_t node_item_count(const Node *node)

@@ -1,4 +1,4 @@
-/* --set PATH=VALUE */
+/* Changes to the model from the command line: --set PATH=VALUE, and its short forms. */
 #include "model/bounds.h"
 #include "model/document.h"
 #include "model/mistake.h"
@@ -23,6 +23,23 @@ static Node *new_node(const Override *override, NodeKind kind, const char *text)
     return node;
 }
 
+/* A list or map to change, with room for one more entry. One from a text may have other parents, so
+ * it is copied. A copy has only one, and is changed in place: else many overrides of a large map
+ * would take memory by the square. */
+static Node *editable(const Override *override, const Node *node)
+{
+    if (node->room > node->count)
+        return (Node *)node;
+    Node *copy = document_alloc(override->document, sizeof(Node));
+    *copy = *node;
+    copy->room = node->count + node->count / 2 + 1;
+    Entry *entries = document_alloc(override->document, copy->room * sizeof(Entry));
+    if (node->count > 0)
+        memcpy(entries, node->entries, node->count * sizeof(Entry));
+    copy->entries = entries;
+    return copy;
+}
+
 /* `rest` is what follows the entry's key in the path. */
 static const Node *change_entry(const Override *override, const Node *node, uint32_t index,
                                 const char *rest)
@@ -32,14 +49,24 @@ static const Node *change_entry(const Override *override, const Node *node, uint
         value = change(override, node->entries[index].value, rest + 1);
     if (!value)
         return NULL;
-    Node *copy = document_alloc(override->document, sizeof(Node));
-    Entry *entries = document_alloc(override->document, node->count * sizeof(Entry));
-    *copy = *node;
-    copy->entries = memcpy(entries, node->entries, node->count * sizeof(Entry));
-    entries[index].value = value;
+    Node *changed = editable(override, node);
+    Entry *entry = (Entry *)&changed->entries[index];
+    entry->value = value;
     if (value->kind == NODE_EMPTY)
-        memmove(&entries[index], &entries[index + 1], (--copy->count - index) * sizeof(Entry));
-    return copy;
+        memmove(entry, entry + 1, (--changed->count - index) * sizeof(Entry));
+    return changed;
+}
+
+static const Node *add_entry(const Override *override, const Node *node, const char *key)
+{
+    Node *map = editable(override, node);
+    Entry *entries = (Entry *)map->entries;
+    const uint32_t index = node_position(map, key);
+    memmove(&entries[index + 1], &entries[index], (map->count++ - index) * sizeof(Entry));
+    entries[index] =
+        (Entry){new_node(override, NODE_SCALAR, key), new_node(override, NODE_MAP, "")};
+    map->kind = NODE_MAP;
+    return map;
 }
 
 static const Node *change_list(const Override *override, const Node *list, const char *path)
@@ -88,12 +115,9 @@ static const Node *change_map(const Override *override, const Node *map, const c
             mistake_at(override->error, override->place, "there is no '%s' to remove", key);
             return NULL;
         }
-        const Entry entry = {new_node(override, NODE_SCALAR, key),
-                             new_node(override, NODE_MAP, "")};
-        const Node addition = {.kind = NODE_MAP, .entries = &entry, .count = 1};
-        map = document_merge(override->document, map, &addition);
+        map = add_entry(override, map, key);
     }
-    return change_entry(override, map, (uint32_t)(node_entry(map, key) - map->entries), rest);
+    return change_entry(override, map, node_position(map, key), rest);
 }
 
 static const Node *change(const Override *override, const Node *node, const char *path)
@@ -115,10 +139,22 @@ static bool is_path(const char *path)
            !g_strv_contains((const char *const *)keys, "");
 }
 
-const Node *document_override(Document *document, const Node *root, const char *text,
+/* The PATH=VALUE that an option stands for. The caller frees it. */
+static char *assignment_of(const char *option)
+{
+    const int length = (int)strcspn(option, " ");
+    const char *argument = option + length + (option[length] == ' ');
+    if (g_str_has_prefix(option, "--set ") || g_str_has_prefix(option, "--vary "))
+        return g_strdup(argument);
+    return g_strdup_printf("run.%.*s=%s", length - 2, option + 2, argument);
+}
+
+const Node *document_override(Document *document, const Node *root, const char *given,
                               GError **error)
 {
-    g_autofree char *option = g_strconcat("--set ", text, NULL);
+    g_autofree char *option =
+        g_strconcat(g_str_has_prefix(given, "--") ? "" : "--set ", given, NULL);
+    g_autofree char *text = assignment_of(option);
     const Place place = {document_keep(document, option, strlen(option)), 0, 0};
     const char *equals = g_utf8_validate(text, -1, NULL) ? strchr(text, '=') : NULL;
     g_autofree char *path = g_strstrip(g_strndup(text, equals ? (size_t)(equals - text) : 0));

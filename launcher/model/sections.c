@@ -1,5 +1,4 @@
 /* The sections `run:` and `cluster:`. */
-#include "cluster/crew.h"
 #include "model/loading.h"
 
 #include <string.h>
@@ -76,9 +75,9 @@ static bool read_notation(Reader *reader, const Node *run)
 static bool read_seed(Reader *reader, const Node *node, uint64_t *seed)
 {
     const char *text = reader_text(reader, node, "seed");
-    return text && (g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, seed, NULL) ||
+    return text && (g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, seed, NULL) ||
                     reader_fail(reader, node->place,
-                                "seed must be a whole number from 0 to 2^64 - 1, not '%s'", text));
+                                "seed must be a whole number from 0 to 2^63 - 1, not '%s'", text));
 }
 
 static bool read_span(Reader *reader, const Node *run, Scenario *scenario)
@@ -136,7 +135,7 @@ static bool read_pins(Reader *reader, const Node *pins, uint32_t workers, GArray
         ActorList actors = {0};
         int64_t worker = 0;
         if (!reader_actors(reader, entry->key, &actors) ||
-            !reader_count(reader, entry->value, "a worker's number", 1, WORKER_LIMIT, &worker))
+            !reader_count(reader, entry->value, "a worker's number", 1, LIMIT_WORKERS, &worker))
             return false;
         if (worker > workers)
             return reader_fail(reader, entry->value->place,
@@ -167,11 +166,11 @@ bool read_cluster(Reader *reader, const Node *node, Scenario *scenario)
     else if (processes && g_ascii_isalpha(*processes->text))
         return reader_fail(reader, processes->place, "processes is each or a number, not '%s'",
                            processes->text);
-    else if (!read_optional_count(reader, node, "processes", WORKER_LIMIT, &count))
+    else if (!read_optional_count(reader, node, "processes", LIMIT_WORKERS, &count))
         return false;
     scenario->processes = (uint32_t)count;
     /* An option may ask for fewer workers than the file had in mind. */
     const bool binding = processes && count > 1 && processes->place.line > 0;
     return !pins ||
-           read_pins(reader, pins, binding ? (uint32_t)count : WORKER_LIMIT, scenario->pins);
+           read_pins(reader, pins, binding ? (uint32_t)count : LIMIT_WORKERS, scenario->pins);
 }

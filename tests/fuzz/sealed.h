@@ -21,7 +21,7 @@ static inline void check_refusal(const GError *error)
     g_assert_null(strpbrk(error->message, "\n\r\033"));
     static GRegex *place;
     if (!place)
-        place = g_regex_new("^(--set |[a-z]+\\.[a-z]+:[1-9]\\d*:[1-9]\\d*: .)", 0, 0, NULL);
+        place = g_regex_new("^(--|[a-z]+\\.[a-z]+:[1-9]\\d*:[1-9]\\d*: .)", 0, 0, NULL);
     g_assert_true(g_regex_match(place, error->message, 0, NULL));
 }
 

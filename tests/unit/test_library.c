@@ -48,6 +48,26 @@ static void a_later_value_replaces_all_that_was_within_it(void **state)
     takt_model_free(model);
 }
 
+static void values_apply_in_the_order_in_which_they_were_set(void **state)
+{
+    (void)state;
+    TaktModel *model = takt_model_from_text(cell);
+    takt_model_set(model, "actors.mill.count", "2");
+    takt_model_set(model, "actors.mill.count", "null");
+    assert_true(run_for(model, "time") == 20);
+
+    takt_model_set(model, "actors.late.type", "sink");
+    takt_model_set(model, "actors.late.at", "[30, 40, 50]");
+    takt_model_set(model, "actors.late.type", "source");
+    assert_true(run_for(model, "time") == 50);
+    takt_model_set(model, "actors.late.at.1", "null");
+    takt_model_set(model, "actors.late.at.1", "null");
+    takt_model_set(model, "actors.late.at.1", "45");
+    assert_true(run_for(model, "time") == 45);
+    assert_true(run_for(model, "parts.created") == 5);
+    takt_model_free(model);
+}
+
 static void results_are_found_by_path_and_outlive_their_model(void **state)
 {
     (void)state;
@@ -152,6 +172,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_is_built_from_nothing),
         cmocka_unit_test(a_later_value_replaces_all_that_was_within_it),
+        cmocka_unit_test(values_apply_in_the_order_in_which_they_were_set),
         cmocka_unit_test(results_are_found_by_path_and_outlive_their_model),
         cmocka_unit_test(replications_give_half_widths),
         cmocka_unit_test(a_mistake_is_named_and_can_be_mended),
