@@ -1,4 +1,4 @@
-#include "cluster/driver.h"
+#include "cluster/engine_driver.h"
 
 #include "error.h"
 

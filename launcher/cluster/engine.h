@@ -3,7 +3,7 @@
 #ifndef TAKT_ENGINE_H
 #define TAKT_ENGINE_H
 
-#include "cluster/hosts.h"
+#include "cluster/crew/hosts.h"
 #include "kernel/kernel.h"
 #include "model/load.h"
 

@@ -1,6 +1,6 @@
 #include "cluster/crew/slurm.h"
-#include "cluster/guard.h"
-#include "cluster/joiner.h"
+#include "cluster/join/joiner.h"
+#include "cluster/net/guard.h"
 #include "command/commands.h"
 #include "command/options.h"
 #include "error.h"

@@ -1,7 +1,7 @@
 /* Any bytes, as a worker's reply, as the coordinator's call, and as a briefing. */
 #include "../unit/cluster_scenario.h"
-#include "cluster/coordinator.h"
-#include "cluster/outflow.h"
+#include "cluster/clock/coordinator.h"
+#include "cluster/merger.h"
 
 static const char model_text[] = "run: {until: 20, group_by: colour}\n"
                                  "actors:\n"
@@ -53,10 +53,10 @@ static void read_as_reply(Wire *wire, uint32_t sender, const uint8_t *bytes, siz
         coordinator_take(coordinator, 1 - sender, &(Reply){STAMP_NEVER, STAMP_NEVER, .clock = 0});
         const Course course = coordinator_dispatch(coordinator, TIME_NEVER, 0);
         g_assert(course != COURSE_RUNNING || coordinator_owed(coordinator) > 0);
-        Outflow *outflow = outflow_new(&(EngineOutput){.rows = use_rows});
-        outflow_take(outflow, &reply);
-        outflow_release(outflow, STAMP_NEVER);
-        outflow_free(outflow);
+        Merger *merger = merger_new(&(EngineOutput){.rows = use_rows});
+        merger_take(merger, &reply);
+        merger_release(merger, STAMP_NEVER);
+        merger_free(merger);
     }
     coordinator_free(coordinator);
 }

@@ -101,7 +101,7 @@ class Job:
 
     def workers(self):
         found = self.processes().items()
-        return sorted(pid for pid, name in found if pid != self.pid and name != "takt-keeper")
+        return sorted(pid for pid, name in found if pid != self.pid and name != "takt-forker")
 
     def said(self, pattern):
         def found():

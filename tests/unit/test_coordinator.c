@@ -1,6 +1,6 @@
 /* The coordinator against scripted workers: no kernel, no socket. */
-#include "cluster/coordinator.h"
-#include "cluster/lineup.h"
+#include "cluster/clock/coordinator.h"
+#include "cluster/clock/stamp_heap.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -338,28 +338,28 @@ static void a_reply_that_cannot_be_true_is_rejected(void **state)
     bench_free(bench);
 }
 
-static void a_lineup_agrees_with_a_plain_search(void **state)
+static void a_stamp_heap_agrees_with_a_plain_search(void **state)
 {
     (void)state;
     enum { COUNT = 40 };
     uint32_t places[COUNT] = {0};
     Time times[COUNT];
-    Lineup lineup = {.places = places};
+    StampHeap heap = {.places = places};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int step = 0; step < 20000; step++) {
         const uint32_t worker = (uint32_t)g_rand_int_range(random, 0, COUNT);
         times[worker] = g_rand_int_range(random, 0, 100);
         if (places[worker] && g_rand_boolean(random))
-            lineup_remove(&lineup, worker);
+            stamp_heap_remove(&heap, worker);
         else
-            lineup_set(&lineup, worker, stamp_at(times[worker]));
+            stamp_heap_set(&heap, worker, stamp_at(times[worker]));
         Time least = TIME_NEVER;
         for (uint32_t other = 0; other < COUNT; other++)
             if (other != worker && places[other])
                 least = MIN(least, times[other]);
-        assert_int_equal(lineup_least_of_others(&lineup, worker).time, least);
+        assert_int_equal(stamp_heap_least_of_others(&heap, worker).time, least);
     }
-    lineup_free(&lineup);
+    stamp_heap_free(&heap);
 }
 
 int main(void)
@@ -378,7 +378,7 @@ int main(void)
         cmocka_unit_test(the_others_run_up_to_a_fault_and_the_earliest_counts),
         cmocka_unit_test(a_report_holds_the_higher_tiers_again),
         cmocka_unit_test(a_reply_that_cannot_be_true_is_rejected),
-        cmocka_unit_test(a_lineup_agrees_with_a_plain_search),
+        cmocka_unit_test(a_stamp_heap_agrees_with_a_plain_search),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* The crew with real processes, and a job that does as it is told. */
-#include "cluster/crew.h"
+#include "cluster/crew/crew.h"
 #include "error.h"
 
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* Dealing actors to workers, and sorting workers into tiers. */
-#include "cluster/plan.h"
+#include "cluster/placement/plan.h"
 #include "cluster_scenario.h"
 
 #include <setjmp.h>

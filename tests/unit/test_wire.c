@@ -1,5 +1,5 @@
 /* The cluster's codec: what goes in comes out, and what cannot be true is refused. */
-#include "cluster/plan.h"
+#include "cluster/placement/plan.h"
 #include "cluster_scenario.h"
 #include "takt.pb-c.h"
 #include "wire.h"

@@ -1,8 +1,8 @@
 /* Workers and the coordinator in one process, with random placements and a random order of
  * delivery. Each run must equal that of a single kernel. */
-#include "cluster/coordinator.h"
-#include "cluster/outflow.h"
-#include "cluster/worker.h"
+#include "cluster/clock/coordinator.h"
+#include "cluster/clock/worker.h"
+#include "cluster/merger.h"
 #include "cluster_scenario.h"
 
 #include <setjmp.h>
@@ -25,7 +25,7 @@ typedef struct {
     Link links[WORKERS];
     Wire *wire;
     Coordinator *coordinator;
-    Outflow *outflow;
+    Merger *merger;
     Figures *figures;
     int64_t effort;
 } Network;
@@ -106,7 +106,7 @@ static void take_reply(Network *network, uint32_t worker, const void *bytes, siz
         fail_msg("%s", problem);
     if (reply.figures)
         assert_true(wire_add_figures(network->wire, worker, reply.figures, network->figures));
-    outflow_take(network->outflow, &reply);
+    merger_take(network->merger, &reply);
 }
 
 static void deliver_one(Network *network)
@@ -136,7 +136,7 @@ static Course run_to(Network *network, Time target)
     for (;; deliver_one(network)) {
         network->effort += g_rand_int_range(network->random, 0, 20000);
         const Course course = coordinator_dispatch(network->coordinator, target, network->effort);
-        outflow_release(network->outflow, coordinator_settled(network->coordinator, target));
+        merger_release(network->merger, coordinator_settled(network->coordinator, target));
         if (course != COURSE_RUNNING)
             return course;
     }
@@ -188,7 +188,7 @@ static char *run_apart(const Model *model, uint64_t seed, Time pause)
         .random = random,
         .briefing = {.seed = seed, .trace = TRACE_PARTS, .worker_count = count},
         .plan = plan_new(model, worker_of, count),
-        .outflow = outflow_new(&(EngineOutput){.rows = write_rows, .context = text}),
+        .merger = merger_new(&(EngineOutput){.rows = write_rows, .context = text}),
     };
     network.wire = wire_new(model, &network.plan->placement);
     network.coordinator = coordinator_new(&(CoordinatorOptions){
@@ -205,7 +205,7 @@ static char *run_apart(const Model *model, uint64_t seed, Time pause)
     for (uint32_t worker = 0; worker < count; worker++)
         worker_free(network.links[worker].process);
     coordinator_free(network.coordinator);
-    outflow_free(network.outflow);
+    merger_free(network.merger);
     wire_free(network.wire);
     plan_free(network.plan);
     return g_string_free(text, FALSE);

@@ -2,7 +2,7 @@
 #ifndef TAKT_CREW_CONTROL_H
 #define TAKT_CREW_CONTROL_H
 
-#include "cluster/sockets.h"
+#include "cluster/net/sockets.h"
 #include "crew.pb-c.h"
 
 typedef Takt__Crew__Control Control;

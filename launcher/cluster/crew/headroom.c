@@ -1,6 +1,6 @@
 #include "cluster/crew/headroom.h"
 
-#include "cluster/crew.h"
+#include "cluster/crew/crew.h"
 #include "error.h"
 #include "system.h"
 

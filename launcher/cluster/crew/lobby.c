@@ -1,7 +1,7 @@
 #include "cluster/crew/lobby.h"
 
+#include "cluster/crew/liveness.h"
 #include "cluster/crew/slurm.h"
-#include "cluster/crew/watch.h"
 
 enum { PIECE_SIZE = 1 << 20 };
 
@@ -9,7 +9,7 @@ typedef struct {
     Line line;
     int pid;
     char *host;
-} Guest;
+} Applicant;
 
 uint32_t lobby_quota(const HostOptions *hosts, uint32_t workers)
 {
@@ -20,7 +20,7 @@ uint32_t lobby_quota(const HostOptions *hosts, uint32_t workers)
 
 static void clear_guest(void *guest)
 {
-    g_free(((Guest *)guest)->host);
+    g_free(((Applicant *)guest)->host);
 }
 
 static void clear_piece(void *piece)
@@ -51,7 +51,7 @@ static void pack_file(GArray *pieces, const char *path, GBytes *content)
 static Lobby *lobby_new(const ModelFiles *files)
 {
     Lobby *lobby = g_new0(Lobby, 1);
-    lobby->guests = g_array_new(FALSE, FALSE, sizeof(Guest));
+    lobby->guests = g_array_new(FALSE, FALSE, sizeof(Applicant));
     g_array_set_clear_func(lobby->guests, clear_guest);
     lobby->pieces = g_array_new(FALSE, FALSE, sizeof(zmq_msg_t));
     g_array_set_clear_func(lobby->pieces, clear_piece);
@@ -84,7 +84,7 @@ void lobby_close(Crew *crew)
 {
     GArray *guests = crew->lobby->guests;
     for (guint guest = 0; guest < guests->len; guest++)
-        roster_send_sign(crew, g_array_index(guests, Guest, guest).line,
+        roster_send_sign(crew, g_array_index(guests, Applicant, guest).line,
                          TAKT__CREW__SIGN__SIGN_FAREWELL);
 }
 
@@ -105,7 +105,7 @@ static void read_obituary(Crew *crew, const Takt__Crew__Obituary *obituary)
     for (uint32_t index = 0; index < crew->options.worker_count; index++) {
         Seat *seat = &crew->seats[index];
         if (seat->joined && seat->ticket == obituary->ticket)
-            watch_death(crew, seat, obituary->cause, obituary->last_words);
+            liveness_note_death(crew, seat, obituary->cause, obituary->last_words);
     }
 }
 
@@ -135,7 +135,7 @@ void lobby_greet(Crew *crew, Line line, const Hello *hello)
     }
     if (hello->predecessor)
         read_obituary(crew, hello->predecessor);
-    Guest guest = {line, (int)hello->pid, g_steal_pointer(&host)};
+    Applicant guest = {line, (int)hello->pid, g_steal_pointer(&host)};
     g_array_append_val(crew->lobby->guests, guest);
 }
 
@@ -172,7 +172,7 @@ bool lobby_fill(Crew *crew, Seat *seat)
     GArray *guests = crew->lobby->guests;
     /* The latest to arrive is the likeliest to be there still. */
     while (seat->state == SEAT_VACANT && guests->len > 0) {
-        Guest *guest = &g_array_index(guests, Guest, guests->len - 1);
+        Applicant *guest = &g_array_index(guests, Applicant, guests->len - 1);
         if (!g_hash_table_contains(crew->seat_by_line, GUINT_TO_POINTER(guest->line)) &&
             roster_address(crew, guest->line)) {
             seat_assign(crew, seat, true);

@@ -3,7 +3,7 @@
 #define TAKT_CREW_LOBBY_H
 
 #include "cluster/crew/roster.h"
-#include "cluster/guard.h"
+#include "cluster/net/guard.h"
 
 struct Lobby {
     Guard *guard;

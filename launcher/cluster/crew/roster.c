@@ -46,7 +46,7 @@ void seat_assign(Crew *crew, Seat *seat, bool joined)
     seat->ticket = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
     seat->alive_at = seat->checked_at = crew->awake_ms;
     if (!joined)
-        crew->keeper.berths[seat_index(crew, seat)].wanted = seat->ticket;
+        crew->forker.berths[seat_index(crew, seat)].wanted = seat->ticket;
 }
 
 void seat_connect(Crew *crew, Seat *seat, Line line)
@@ -86,8 +86,8 @@ void seat_drop(Crew *crew, Seat *seat)
     if (seat->connected)
         g_hash_table_remove(crew->seat_by_line, GUINT_TO_POINTER(seat->line));
     seat->connected = false;
-    if (atomic_exchange(&crew->keeper.berths[seat_index(crew, seat)].wanted, 0))
-        keeper_poke(&crew->keeper);
+    if (atomic_exchange(&crew->forker.berths[seat_index(crew, seat)].wanted, 0))
+        forker_poke(&crew->forker);
 }
 
 void seat_vacate(Crew *crew, Seat *seat)

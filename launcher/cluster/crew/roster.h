@@ -2,9 +2,9 @@
 #ifndef TAKT_CREW_ROSTER_H
 #define TAKT_CREW_ROSTER_H
 
-#include "cluster/crew.h"
 #include "cluster/crew/control.h"
-#include "cluster/crew/keeper.h"
+#include "cluster/crew/crew.h"
+#include "cluster/crew/forker.h"
 
 /* The router's name for one connection. A worker that reconnects gets another, so a connection
  * that may have dropped messages is never mistaken for a sound one. */
@@ -43,7 +43,7 @@ struct Crew {
 
     Seat *seats;
     GHashTable *seat_by_line;
-    Keeper keeper;
+    Forker forker;
     uint32_t quota; /* the last so many seats are for workers that join */
     Lobby *lobby;   /* NULL if nobody may join */
 

@@ -1,7 +1,7 @@
 #include "cluster/crew/slurm.h"
 
-#include "cluster/crew.h"
 #include "cluster/crew/child.h"
+#include "cluster/crew/crew.h"
 #include "error.h"
 
 #include <signal.h>

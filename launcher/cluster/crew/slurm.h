@@ -2,7 +2,7 @@
 #ifndef TAKT_CREW_SLURM_H
 #define TAKT_CREW_SLURM_H
 
-#include "cluster/keyring.h"
+#include "cluster/net/keyring.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
 #ifndef TAKT_CREW_TETHER_H
 #define TAKT_CREW_TETHER_H
 
-#include "cluster/crew.h"
+#include "cluster/crew/crew.h"
 
 /* Runs the job over a connected socket, as often as it is restarted. The process ends with the
  * run, so this returns only if the job gives up, with its exit status. */

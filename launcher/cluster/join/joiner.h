@@ -1,0 +1,22 @@
+/* Lends this host's processors to a coordinator elsewhere, for one run. */
+#ifndef TAKT_JOINER_H
+#define TAKT_JOINER_H
+
+#include "cluster/net/keyring.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const char *endpoint;
+    Pass pass;
+    uint32_t workers;
+    double wait; /* seconds for which each tries to reach the coordinator */
+    bool allow_native;
+    bool quiet;
+} JoinOptions;
+
+/* Forks the workers, and replaces each that dies, freezes or is cut off. True once the run is
+ * over. */
+bool joiner_run(const JoinOptions *options, GError **error);
+
+#endif
