@@ -13,7 +13,7 @@ include(cmake/generate.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(ACTOR_LIBS REQUIRED IMPORTED_TARGET glib-2.0 lua5.4)
+pkg_check_modules(ACTOR_LIBS REQUIRED IMPORTED_TARGET glib-2.0>=2.72 lua5.4)
 pkg_check_modules(PROTO_LIBS REQUIRED IMPORTED_TARGET libprotobuf-c)
 pkg_check_modules(LAUNCHER_LIBS REQUIRED IMPORTED_TARGET
   libzmq yaml-0.1 jansson libmodbus libmosquitto)
@@ -27,7 +27,6 @@ target_include_directories(takt_actors PUBLIC actors actors/include)
 target_link_libraries(takt_actors PUBLIC PkgConfig::ACTOR_LIBS m ${CMAKE_DL_LIBS})
 # Neighbouring stores that are packed into one vector stall the loads of the next event.
 target_compile_options(takt_actors PRIVATE -fno-tree-vectorize)
-takt_embed_folder(takt_actors actors)
 
 file(GLOB proto_sources CONFIGURE_DEPENDS proto/*.c)
 add_library(takt_proto STATIC ${proto_sources})
@@ -63,13 +62,10 @@ set_target_properties(libtakt PROPERTIES OUTPUT_NAME takt EXPORT_NAME takt
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-file(GLOB_RECURSE example_actors CONFIGURE_DEPENDS configs/*.c)
-foreach(source ${example_actors})
-  cmake_path(GET source STEM name)
-  add_library(${name} MODULE ${source})
-  target_include_directories(${name} PRIVATE actors/include)
-  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY configs)
-endforeach()
+# The example of a custom actor in C.
+add_library(overflow MODULE configs/overflow.c)
+target_include_directories(overflow PRIVATE actors/include)
+set_target_properties(overflow PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY configs)
 
 takt_gather_python(launcher/equipment/python ${PROJECT_SOURCE_DIR}/proto/equipment.proto)
 

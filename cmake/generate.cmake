@@ -17,7 +17,7 @@ endfunction()
 # Embeds each text asset under `folder`, named after its file: page.html is page_html.
 function(takt_embed_folder target folder)
   file(GLOB_RECURSE assets CONFIGURE_DEPENDS
-    ${folder}/*.html ${folder}/*.css ${folder}/*.js ${folder}/*.lua ${folder}/*.yaml)
+    ${folder}/*.html ${folder}/*.css ${folder}/*.js ${folder}/*.yaml)
   foreach(path ${assets})
     cmake_path(GET path FILENAME file)
     string(MAKE_C_IDENTIFIER ${file} name)
