@@ -43,10 +43,10 @@ target_link_libraries(takt_launcher
 takt_embed_folder(takt_launcher launcher)
 
 # The report works offline, so it carries its libraries.
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
-find_file(DAGRE_JS dagre.min.js PATHS /usr/share/nodejs/dagre/dist REQUIRED)
-takt_embed(takt_launcher chart_min_js ${CHART_JS})
-takt_embed(takt_launcher dagre_min_js ${DAGRE_JS})
+find_file(TAKT_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+find_file(TAKT_DAGRE_JS dagre.min.js PATHS /usr/share/nodejs/dagre/dist REQUIRED)
+takt_embed(takt_launcher chart_min_js ${TAKT_CHART_JS})
+takt_embed(takt_launcher dagre_min_js ${TAKT_DAGRE_JS})
 
 # Two ways into the same code.
 

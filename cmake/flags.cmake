@@ -9,7 +9,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE TAKT_VERSION="${PROJECT_VERSION}")
-# The GLib of Ubuntu 22.04: anything newer draws a warning.
+# Whichever GLib is installed, the calls of 2.72 pass and newer ones draw a warning.
 add_compile_definitions(
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Werror=implicit-function-declaration)
