@@ -44,7 +44,8 @@ takt_embed_folder(takt_launcher launcher)
 
 # The report works offline, so it carries its libraries.
 find_file(TAKT_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
-find_file(TAKT_DAGRE_JS dagre.min.js PATHS /usr/share/nodejs/dagre/dist REQUIRED)
+find_file(TAKT_DAGRE_JS dagre.min.js
+  PATHS /usr/lib/python3/dist-packages/xstatic/pkg/dagre/data REQUIRED)
 takt_embed(takt_launcher chart_min_js ${TAKT_CHART_JS})
 takt_embed(takt_launcher dagre_min_js ${TAKT_DAGRE_JS})
 
