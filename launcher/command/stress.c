@@ -9,8 +9,7 @@
 #include "study/stress.h"
 
 enum { DEFAULT_MACHINES = 100, MOST_MACHINES = 5000000 };
-/* Each machine of a line has its own entry, and more would pass the limit on a model's items.
- */
+/* Each machine of a line has its own entry, and more would pass the limit on items. */
 enum { MOST_IN_A_LINE = 200000 };
 
 typedef struct {
@@ -149,7 +148,8 @@ int command_stress(int argc, char **argv, GError **error)
         json_dumpf(tree, json, JSON_INDENT(1));
         fputc('\n', json);
         json_decref(tree);
-        outputs_publish(outputs, NULL, *error ? NULL : error);
+        const bool whole = reports->len == sizes->len;
+        (whole ? outputs_publish : outputs_publish_partial)(outputs, NULL, *error ? NULL : error);
     }
     return interrupt_status();
 }

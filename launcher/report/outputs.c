@@ -1,6 +1,7 @@
 #include "report/outputs.h"
 
 #include "error.h"
+#include "report/console.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +21,7 @@ typedef struct {
     int descriptor;
     int failure;   /* the errno of the first write that failed */
     char *target;  /* the name that it will get; NULL if it is written in place */
+    char *aside;   /* the name that it gets instead, to spare the target; or NULL */
     char *staged;  /* its name just before that */
     bool linkable; /* made with O_TMPFILE */
 } Output;
@@ -39,6 +41,7 @@ static void output_free(void *pointer)
         close(output->descriptor);
     g_free(output->path);
     g_free(output->target);
+    g_free(output->aside);
     g_free(output);
 }
 
@@ -315,7 +318,7 @@ static bool give_names(const GPtrArray *files, GError **error)
     }
     for (guint i = 0; i < files->len; i++) {
         Output *output = files->pdata[i];
-        if (good && rename(output->staged, output->target) != 0)
+        if (good && rename(output->staged, output->aside ? output->aside : output->target) != 0)
             good = cannot_write(output->path, errno, error);
         if (!good && output->staged)
             unlink(output->staged);
@@ -346,4 +349,39 @@ bool outputs_publish(Outputs *outputs, const FILE *only, GError **error)
     const bool published = give_names(nameless, error);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return published;
+}
+
+/* The first of out.partial.json, out.partial-2.json and so on that is free. */
+static char *name_aside(Outputs *outputs, const char *target)
+{
+    const char *dot = strrchr(target, '.');
+    const char *ending = dot && dot > target && dot[-1] != '/' && !strchr(dot, '/') ? dot : "";
+    const int stem = (int)(strlen(target) - strlen(ending));
+    char *name = g_strdup_printf("%.*s.partial%s", stem, target, ending);
+    struct stat file;
+    for (int n = 2; lstat(name, &file) == 0 || !outputs_reserve(outputs, "", name, NULL); n++) {
+        g_free(name);
+        name = g_strdup_printf("%.*s.partial-%d%s", stem, target, n, ending);
+    }
+    return name;
+}
+
+bool outputs_publish_partial(Outputs *outputs, const FILE *only, GError **error)
+{
+    g_autoptr(GString) notice = g_string_new(NULL);
+    for (guint i = 0; i < outputs->files->len; i++) {
+        Output *output = outputs->files->pdata[i];
+        struct stat earlier;
+        if ((only && output->stream != only) || !output->target ||
+            stat(output->target, &earlier) != 0 || earlier.st_size == 0)
+            continue;
+        output->aside = name_aside(outputs, output->target);
+        g_string_append_printf(notice, "%s%s", notice->len ? ", " : "", output->aside);
+    }
+    if (!outputs_publish(outputs, only, error))
+        return false;
+    if (notice->len > 0)
+        console_notice(
+            g_string_prepend(notice, "earlier files are kept; the partial results are in ")->str);
+    return true;
 }

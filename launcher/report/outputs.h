@@ -41,5 +41,8 @@ bool outputs_check(const Outputs *outputs, GError **error);
 
 /* Gives each file its name, unless any of them could not be written. With `only`, just that one. */
 bool outputs_publish(Outputs *outputs, const FILE *only, GError **error);
+/* The same for work that was cut short, which replaces nothing: if out.json holds anything, the
+ * file becomes out.partial.json, and the user is told. */
+bool outputs_publish_partial(Outputs *outputs, const FILE *only, GError **error);
 
 #endif

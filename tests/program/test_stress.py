@@ -103,6 +103,7 @@ def test_too_many_processes_are_refused_with_advice(takt):
 
 def test_an_interruption_keeps_the_sizes_that_are_done(binary, tmp_path):
     sizes = ",".join(["3"] * 60)
+    (tmp_path / "out.json").write_text("earlier")
     command = [binary, "stress", "--shape", "line", "--machines", sizes, "--json", "out.json"]
     with subprocess.Popen(
         [*command, "--parts", "2000"], cwd=tmp_path, stdout=subprocess.PIPE, text=True
@@ -111,4 +112,5 @@ def test_an_interruption_keeps_the_sizes_that_are_done(binary, tmp_path):
         process.send_signal(signal.SIGINT)
         process.communicate(timeout=60)
     assert process.returncode != 0
-    assert 1 <= len(json.loads((tmp_path / "out.json").read_text())["sizes"]) < 60
+    assert (tmp_path / "out.json").read_text() == "earlier"
+    assert 1 <= len(json.loads((tmp_path / "out.partial.json").read_text())["sizes"]) < 60
