@@ -9,6 +9,7 @@
 #include "embedded/page_html.h"
 #include "embedded/page_run_js.h"
 #include "embedded/page_sweep_js.h"
+#include "model/text.h"
 #include "report/diagram.h"
 #include "report/page_parts.h"
 
@@ -23,6 +24,9 @@ enum {
     LIST_LIMIT = 200,
     HISTOGRAM_BINS = 64,
 };
+
+/* With no `<` in the JSON, no text of the user's can end the script element that holds it. */
+#define BRACKET "\\u003c"
 
 struct Page {
     Observer observer;
@@ -121,33 +125,25 @@ Observer *page_observer(Page *page)
     return &page->observer;
 }
 
-/* As it will stand in the page. */
-static size_t size_in_page(const char *text, size_t length)
-{
-    size_t size = length;
-    for (size_t i = 0; i < length; i++)
-        size += text[i] == '<' || (text[i] >= 0 && text[i] < ' ' && text[i] != '\n')
-                    ? 5
-                    : text[i] == '\n' || text[i] == '"' || text[i] == '\\';
-    return size;
-}
-
 /* Null for a file that is too large, or is not text. */
 static json_t *file_text(GBytes *content, size_t *room)
 {
+    g_autoptr(GBytes) text =
+        g_bytes_get_size(content) <= *room ? text_decode(content, "", NULL) : NULL;
+    if (!text)
+        return json_null();
     gsize length = 0;
-    const char *bytes = g_bytes_get_data(content, &length);
-    if (length == 0 || length > *room)
+    const char *bytes = g_bytes_get_data(text, &length);
+    json_t *string = json_stringn_nocheck(length ? bytes : "", length);
+    size_t size = json_dumpb(string, NULL, 0, JSON_ENCODE_ANY);
+    for (gsize i = 0; i < length; i++)
+        size += bytes[i] == '<' ? strlen(BRACKET) - 1 : 0;
+    if (size > *room) {
+        json_decref(string);
         return json_null();
-    const bool is_wide =
-        length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
-    g_autofree char *narrow =
-        is_wide ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL) : NULL;
-    const char *text = narrow ? narrow : bytes;
-    if (!g_utf8_validate_len(text, length, NULL) || size_in_page(text, length) > *room)
-        return json_null();
-    *room -= size_in_page(text, length);
-    return json_stringn_nocheck(text, length);
+    }
+    *room -= size;
+    return string;
 }
 
 /* Reports get passed around, so they show no folder, and no addresses from an equipment file. */
@@ -168,15 +164,16 @@ static json_t *origin_to_json(const ModelRequest *request)
     for (const char *const *each = request->overrides; each && *each; each++)
         json_array_append_new(overrides, json_text(*each));
     g_autofree char *name = g_path_get_basename(request->path);
-    return json_pack("{so so so}", "name", json_text(name), "files", files, "overrides", overrides);
+    return json_pack("{so so si so}", "name", json_text(name), "files", files, "more_files",
+                     MAX((int)model_files_count(request->files) - LIST_LIMIT, 0), "overrides",
+                     overrides);
 }
 
-/* With no `<` in it, no text of the user's can end the script element that holds it. */
 static int put_json(const char *bytes, size_t size, void *stream)
 {
     for (const char *bracket; (bracket = memchr(bytes, '<', size));) {
         (void)fwrite(bytes, 1, (size_t)(bracket - bytes), stream);
-        (void)fputs("\\u003c", stream);
+        (void)fputs(BRACKET, stream);
         size -= (size_t)(bracket + 1 - bytes);
         bytes = bracket + 1;
     }

@@ -203,9 +203,10 @@ function fileNode({ name, size, text }) {
 }
 
 function endPage(run) {
-  const { files, overrides } = data.origin;
+  const { files, more_files: more, overrides } = data.origin;
   const changes = overrides.length > 0 ? `, with ${overrides.join(", ")}` : "";
-  card("model", "Model", `Run by takt ${run.version} from seed ${data.seed}${changes}.`).append(...files.map(fileNode));
+  const rest = more > 0 ? ` Of its files, ${number(more)} are not listed.` : "";
+  card("model", "Model", `Run by takt ${run.version} from seed ${data.seed}${changes}.${rest}`).append(...files.map(fileNode));
   main.append(html("footer", {}, `${number(run.events)} events in ${show(duration, run.wall_seconds)}`));
   document.body.dataset.ready = "true";
 }

@@ -103,6 +103,7 @@ json_t *gantt_to_json(const Gantt *gantt, Time end)
     int machines = 0;
     for (ActorId id = 0; id < gantt->model->actor_count; id++)
         machines += !!(gantt->model->actors[id].group->type->traits & TRAIT_SHARES);
-    return json_pack("{so si so sf sb}", "lanes", lanes, "machine_count", machines, "sources",
-                     sources, "end", time_seconds(MIN(end, gantt->full)), "cut", gantt->full < end);
+    return json_pack("{so si so sf sf}", "lanes", lanes, "machine_count", machines, "sources",
+                     sources, "end", time_seconds(MIN(end, gantt->full)), "run_end",
+                     time_seconds(end));
 }

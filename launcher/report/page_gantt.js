@@ -182,16 +182,24 @@ class Gantt {
 }
 
 function addGantt(gantt, scope) {
-  if (gantt.lanes.length === 0 || gantt.end <= 0) return;
-  const notes = [scope, "Drag to move, and zoom with Ctrl and the wheel. Point at a part to follow its route."];
-  if (gantt.cut) notes.push(`The chart covers the first ${show(duration, gantt.end)}.`);
-  if (gantt.lanes.length < gantt.machine_count) notes.push(`It has ${gantt.lanes.length} of ${number(gantt.machine_count)} machines.`);
+  if (gantt.lanes.length === 0 || gantt.run_end <= 0) return;
+  const cuts = [
+    gantt.end < gantt.run_end && `the first ${show(duration, gantt.end)} of ${show(duration, gantt.run_end)}`,
+    gantt.lanes.length < gantt.machine_count && `${gantt.lanes.length} of ${number(gantt.machine_count)} machines`,
+  ].filter(Boolean);
+  const warning = cuts.length > 0 && html("strong", {}, `Cut short: the chart has ${cuts.join(", and ")}. `);
+  const title = "Machines over time";
+  if (gantt.end <= 0) {
+    card("gantt", title, [warning]);
+    return;
+  }
+  const help = `${scope} Drag to move, and zoom with Ctrl and the wheel. Point at a part to follow its route.`;
   const tools = [
     html("button", { onclick: () => view.zoom(1 / 2), "aria-label": "Zoom in" }, "+"),
     html("button", { onclick: () => view.zoom(2), "aria-label": "Zoom out" }, "−"),
     html("button", { onclick: () => view.look(0, gantt.end) }, "All"),
   ];
-  const section = card("gantt", "Machines over time", notes.join(" "), { tools });
+  const section = card("gantt", title, [warning, help], { tools });
   const view = new Gantt(section, gantt);
   const used = new Set(view.all.flatMap(({ bars }) => bars.map((bar) => bar.share)));
   section.append(shareLegend(SHARES_SHOWN.filter((share) => used.has(share))));

@@ -1,4 +1,3 @@
-#include "report/orders.h"
 #include "report/page_parts.h"
 
 enum { ORDERS_SHOWN = 200, NAME_SHOWN = 200 };
@@ -82,13 +81,12 @@ void late_orders_add(LateOrders *late, const Outcome *outcomes, size_t count)
         if (!list || outcome->dropped || outcome->number - 1 >= list->count)
             continue;
         const Order *order = &list->orders[outcome->number - 1];
-        const Late entry = {order, *outcome, outcome->ended - order->due};
-        if (entry.tardiness <= 0)
+        if (outcome->ended <= order->due)
             continue;
         if (outcome->ended == TIME_NEVER)
-            g_array_append_val(late->open, entry);
+            g_array_append_vals(late->open, &(Late){order, *outcome, 0}, 1);
         else
-            add_late(late, entry);
+            add_late(late, (Late){order, *outcome, outcome->ended - order->due});
     }
 }
 

@@ -182,6 +182,7 @@ def test_the_gantt_chart_answers_the_pointer_and_zooms(report):
             to: mill
           mill: {type: machine, process_time: 10}
         """)
+    assert "Cut short" not in text_of(page, "#gantt")
     canvas = page.find_element(By.CSS_SELECTOR, "#gantt canvas")
     scales = "const {x, y} = Chart.getChart(arguments[0]).scales;"
 
@@ -255,6 +256,47 @@ def test_late_orders_and_users_text(report, write):
     assert page.find_elements(By.TAG_NAME, "img") == []
 
 
+def test_names_stay_text_in_a_run_and_in_a_sweep(report, takt, show):
+    name = "</script><img src=x>&amp;"
+    actors = {
+        "__proto__": {"type": "source", "interval": 2, "attributes": {"tag": 1}, "to": name},
+        name: {"type": "machine", "process_time": 1},
+    }
+    _, page = report({"run": {"until": 9}, "actors": actors})
+    cells = page.find_elements(By.CSS_SELECTOR, "#actors td:first-child")
+    assert {cell.text for cell in cells} == set(actors)
+    assert page.find_elements(By.TAG_NAME, "img") == []
+    varied = f"actors.__proto__.attributes.tag=a,{name}"
+    takt("sweep", "model.yaml", "--vary", varied, "--report", "report.html")
+    assert name in text_of(show(), "#points")
+    assert page.find_elements(By.TAG_NAME, "img") == []
+
+
+def test_an_order_that_was_due_before_the_start_is_overdue(run, write, tmp_path):
+    write("orders.csv", "order,due,step,machine,time\nold,2027-02-28,1,mill,9 h\n")
+    model = """
+        run: {start: 2027-03-01, until: 1 h}
+        actors:
+          office: {type: source, orders: orders.csv, to: shop}
+          shop: {type: determiner, machines: mill}
+          mill: {type: machine}
+        """
+    run(model, "--report", "report.html")
+    late = data_of(tmp_path / "report.html")["late"]
+    assert (late["open"], [row["tardiness"] for row in late["rows"]]) == (1, [25 * 3600])
+
+
+def test_a_full_gantt_chart_says_where_it_ends(report):
+    # A bar each second, and room for 40,000.
+    _, page = report("""
+        run: {until: 1 d}
+        actors:
+          blanks: {type: source, interval: 2, to: mill}
+          mill: {type: machine, process_time: 1}
+        """)
+    assert text_of(page, "#gantt strong") == "Cut short: the chart has the first 11.1 h of 24 h. "
+
+
 def test_a_deadlock_is_named(report):
     _, page = report(
         """
@@ -282,8 +324,8 @@ def test_ten_thousand_machines(report, tmp_path):
           mill: {type: machine, count: 10000, process_time: {exponential: 1}}
         """)
     assert (tmp_path / "report.html").stat().st_size < 10e6
-    assert "100 of 10,000 machines" in text_of(page, "#gantt")
-    assert "covers the first" in text_of(page, "#gantt")
+    cut = r"Cut short: the chart has the first [\d.]+ s of 60 s, and 100 of 10,000 machines\. "
+    assert re.fullmatch(cut, text_of(page, "#gantt strong"))
     page.find_element(By.CSS_SELECTOR, "#actors input").send_keys("mill-9876")
     assert text_of(page, "#actors td") == "mill-9876"
 
