@@ -128,7 +128,11 @@ TraceWriter *trace_writer_new(const Model *model, const Outputs *outputs, FILE *
     for (int event = 0; event < TRACE_EVENTS; event++)
         writer->events[event] = add_cell(writer->cells, trace_event_names[event]);
     for (ActorId id = 0; id < model->actor_count; id++) {
-        writer->actors[id] = add_cell(writer->cells, model->actors[id].name);
+        const char *name = model->actors[id].name;
+        /* -5 is a number by itself, but a formula in the id of a part, -5:1. */
+        g_autofree char *defused =
+            *name == '-' || *name == '+' ? g_strconcat("'", name, NULL) : NULL;
+        writer->actors[id] = add_cell(writer->cells, defused ? defused : name);
         longest = MAX(longest, writer->actors[id].length);
     }
     g_string_append_printf(writer->cells, "%*s", BLOCK, "");

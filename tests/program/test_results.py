@@ -82,6 +82,53 @@ def test_the_trace_has_exact_times(run):
     ]
 
 
+def test_names_in_the_trace_are_no_formulas(run):
+    actors = {
+        "-5": {"type": "source", "at": [0], "to": '=T("a",1)'},
+        '=T("a",1)': {"type": "sink"},
+    }
+    (row,) = [row for row in run({"actors": actors}).rows if row["event"] == "enter"]
+    assert (row["actor"], row["part"], row["peer"]) == ('\'=T("a",1)', "'-5:1", "'-5")
+
+
+def test_in_system_counts_products_wherever_they_are(everywhere):
+    """Parts come each second and are packed in threes, which take 10 s. Each leaves a copy."""
+    model = """
+        run: {until: 19, warmup: 5, group_by: kind}
+        actors:
+          a:     {type: source, interval: 1, attributes: {kind: {sequence: [x, y]}}, to: copy}
+          copy:  {type: replicator, to: pack, copies: [shelf]}
+          shelf: {type: queue, capacity: 5, to: door}
+          door:  {type: gate, to: out}
+          pack:  {type: batch, size: 3, to: belt}
+          belt:  {type: delay, time: 10, to: out}
+          cards: {type: source, token: true, interval: 1, to: rack}
+          rack:  {type: delay, time: 100}
+          out:   {type: sink}
+    """
+    results = everywhere(model).json
+    # Parts 10 to 18 are on the belt, 19 and 20 wait for a third, and copies 1 to 5 are shelved.
+    assert [results["parts"][key] for key in ("finished", "dropped", "in_system")] == [9, 15, 16]
+    assert {kind: group["in_system"] for kind, group in results["groups"].items()} == {
+        "x": 5 + 3,
+        "y": 6 + 2,
+    }
+
+
+def test_in_system_is_poisson_with_unlimited_machines(run):
+    model = """
+        run: {until: 10, replications: 2000}
+        actors:
+          a:    {type: source, rate: {period: 100, per: s, table: [[0, 3]]}, to: belt}
+          belt: {type: delay, time: {exponential: 8}}
+    """
+    results = run(model, trace=False).json
+    mean = 3 * 8 * (1 - math.exp(-10 / 8))
+    error = math.sqrt(mean / 2000)
+    assert results["parts"]["in_system"] == pytest.approx(mean, abs=4 * error)
+    assert results["intervals"]["parts"]["in_system"] == pytest.approx(1.96 * error, rel=0.07)
+
+
 def order_rows(run, write, tmp_path, *options):
     write("orders.csv", ORDERS)
     done = run(SHOP, "--order-results", "done.csv", *options)
