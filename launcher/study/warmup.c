@@ -2,8 +2,7 @@
 
 enum {
     PILOTS = 5,
-    /* Each is five observations of a thousandth of the run. A mean over time needs no sample for
-     * each of the five. */
+    /* MSER-5 on 1,000 spans. The mean over the time of five spans needs only one sample. */
     BATCHES = 200,
     /* A sample visits every actor. */
     MANY_ACTORS = 20000,
@@ -99,6 +98,8 @@ bool warmup_find(const Scenario *scenario, const SessionOptions *options, uint32
         /* What follows the end of a pilot that drained is not an empty shop in its steady state. */
         series.count = MIN(series.count, series.done);
     }
+    if (session_is_interrupted(&pilot))
+        return true;
     const size_t dropped = warmup_mser(series.sums, series.count);
     const size_t half = series.count / 2;
     *warmup = (Warmup){dropped ? series.span * (Time)MIN(dropped, half) : -1, dropped > half};

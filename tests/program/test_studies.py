@@ -100,6 +100,23 @@ def test_the_automatic_warmup_finds_the_end_of_a_backlog(everywhere):
     assert results["actors"]["det"]["mean_stay"] == pytest.approx(1, rel=0.3)
 
 
+def test_the_automatic_warmup_is_the_least_standard_error_of_the_trace(run):
+    """This model settles within seconds. By chance the method still cuts some seeds."""
+    cuts = []
+    for seed in range(1, 13):
+        done = run(MM1, "--warmup", "auto", "--seed", seed)
+        ends = {part: time for time, part in done.events("finish")}
+        areas = [0.0] * 201
+        for start, part in done.events("create"):
+            end = ends.get(part, 2000)
+            for batch in range(int(start / 10), int(end / 10) + 1):
+                areas[batch] += min(end, 10 * batch + 10) - max(start, 10 * batch)
+        errors = [statistics.pvariance(areas[cut:200]) / (200 - cut) for cut in range(161)]
+        cuts.append(min(errors.index(min(errors)), 100))
+        assert (done.json["warmup"] or 0) == 10 * cuts[-1]
+    assert min(cuts) == 0 < max(cuts)
+
+
 def test_an_overloaded_queue_is_reported(everywhere, run):
     overload = ["--set", "actors.m.process_time={exponential: 2.6}"]
     done = everywhere(MM1, *overload, "--until", 5000, trace=False, placements=(1, 2))
