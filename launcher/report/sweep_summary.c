@@ -79,6 +79,9 @@ static void append_legend(GString *out, const Sweep *sweep, const GArray *order)
 {
     const Point *best = &sweep->points[g_array_index(order, uint32_t, 0)];
     g_string_append_c(out, '\n');
+    if (!best->rank && !best->error && best->end != END_DEADLOCK)
+        g_string_append(
+            out, "No point has a value of the figure to rank by; name another with --rank.\n");
     if (best->replications > 1 && !replications_differ(sweep, order))
         g_string_append_printf(out, "Means of %s replications. ",
                                text_number(best->replications).text);

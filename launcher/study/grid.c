@@ -1,7 +1,7 @@
 #include "study/grid.h"
 
 #include "error.h"
-#include "model/load.h"
+#include "model/amount.h"
 
 #define AMOUNT "\\s*([-+]?(?:\\d+(?:\\.\\d+)?|\\.\\d+)(?:[eE][-+]?\\d+)?)\\s*([a-z]*)\\s*"
 #define RANGE "^" AMOUNT "\\.\\." AMOUNT "(?:(?::|\\.\\.)" AMOUNT ")?$"
@@ -24,17 +24,7 @@ static bool refuse(GError **error, const char *text, const char *format, ...)
     return false;
 }
 
-/* NAN if it is none. */
-static double unit_seconds(const char *unit)
-{
-    Time time = 0;
-    g_autofree char *one = g_strconcat("1 ", unit, NULL);
-    g_autofree char *cause = duration_parse(one, &time);
-    return cause ? NAN : time_seconds(time);
-}
-
-/* Takes the smallest unit that is named. A bare number has the unit of the others, if they agree.
- */
+/* Takes the smallest unit that is named. A bare number has that of the others, if they agree. */
 static bool read_range(const GMatchInfo *match, Range *range)
 {
     double sizes[BOUNDS] = {0};
@@ -46,8 +36,8 @@ static bool read_range(const GMatchInfo *match, Range *range)
         range->numbers[i] = number && *number ? g_ascii_strtod(number, NULL) : NAN;
         if (!unit || !*unit)
             continue;
-        sizes[i] = unit_seconds(unit);
-        if (isnan(sizes[i]))
+        sizes[i] = time_seconds(unit_named(unit, strlen(unit)));
+        if (sizes[i] == 0)
             return false;
         largest = MAX(largest, sizes[i]);
         if (sizes[i] < smallest) {
@@ -77,6 +67,9 @@ static bool add_range(Axis *axis, const Range *range, const char *text, GError *
     if (!(steps + axis->values->len < GRID_POINT_LIMIT))
         return refuse(error, text, "a sweep has at most %d points; take a larger step",
                       GRID_POINT_LIMIT);
+    if (fmax(fabs(from), fabs(range->numbers[TO])) >= 1e13 * fmin(step, 1))
+        return refuse(error, text,
+                      "the values of a range have at most 13 digits; list them instead");
     for (uint32_t i = 0; i <= (uint32_t)steps; i++) {
         const double value = from + copysign(i * step, length);
         char digits[G_ASCII_DTOSTR_BUF_SIZE];

@@ -59,6 +59,8 @@ def test_values(sweep, values, expected):
         ("--vary run.until=0.5..0.9", "needs a step"),
         ("--vary run.until=1s..2min:5", "unit"),
         ("--vary run.seed=1..9:0", "at most"),
+        ("--vary run.until=1.00000000000001..1.00000000000003:1e-14", "13 digits"),
+        ("--vary run.seed=10000000000001..10000000000003", "13 digits"),
         ("--vary run.seed=1..1000 --vary run.until=1..1000", "1000000 points"),
         ("--vary run.seed=1 --vary run.seed=2", "twice"),
         ("--vary actors.det.rule=fifo,sppt", "actors.det.rule=sppt"),
@@ -106,6 +108,16 @@ def test_differences_are_paired_on_common_random_numbers(sweep, takt):
 def test_throughput_ranks_from_the_highest(sweep):
     rows = sweep("--vary", "actors.a.interval=8,4", "--rank", "parts.throughput")
     assert [row["rank"] for row in rows] == ["2", "1"]
+
+
+def test_a_figure_without_a_value_ranks_nothing(takt):
+    done = takt("sweep", "cell.yaml", "--vary", "run.seed=1,2", "--rank", "parts.due.on_time")
+    assert "No point has a value" in done.stdout
+
+
+def test_users_text_is_no_formula(sweep):
+    rows = sweep("--vary", """actors.a.attributes.tag==A1,-5,'@a,"b"'""")
+    assert [row["actors.a.attributes.tag"] for row in rows] == ["'=A1", "-5", """'@a,"b"'"""]
 
 
 def test_an_overloaded_point_cannot_win_by_its_few_quick_parts(sweep):
