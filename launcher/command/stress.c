@@ -6,7 +6,7 @@
 #include "error.h"
 #include "report/console.h"
 #include "report/outputs.h"
-#include "study/stress.h"
+#include "report/stress.h"
 
 enum { DEFAULT_MACHINES = 100, MOST_MACHINES = 5000000 };
 /* Each machine of a line has its own entry, and more would pass the limit on items. */

@@ -1,6 +1,6 @@
 #include "report/console.h"
 
-#include "report/text.h"
+#include "text.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

@@ -2,7 +2,7 @@
 #ifndef TAKT_CONSOLE_H
 #define TAKT_CONSOLE_H
 
-#include "run/hooks.h"
+#include "run/observer.h"
 
 /* Prints "takt: TEXT", made safe for a terminal. */
 void console_notice(const char *text);

@@ -100,7 +100,7 @@ GArray *diagram_arrows(const Model *model)
 
 GArray *diagram_pick(const Model *model, unsigned traits, uint32_t limit, ActorId wanted)
 {
-    bool *picked = g_new0(bool, model->actor_count);
+    g_autofree bool *picked = g_new0(bool, model->actor_count);
     uint32_t count = 0;
     if (wanted != ACTOR_NONE && limit > 0) {
         picked[wanted] = true;
@@ -121,8 +121,16 @@ GArray *diagram_pick(const Model *model, unsigned traits, uint32_t limit, ActorI
     for (ActorId id = 0; id < model->actor_count; id++)
         if (picked[id])
             g_array_append_val(ids, id);
-    g_free(picked);
     return ids;
+}
+
+uint32_t diagram_count_machines(const Model *model)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < model->group_count; i++)
+        if (model->groups[i].type->traits & TRAIT_SHARES)
+            count += model->groups[i].members.count;
+    return count;
 }
 
 bool diagram_is_queue(const Group *group, uint64_t most)

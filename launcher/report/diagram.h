@@ -1,4 +1,5 @@
-/* A model as a picture shows it: a node for each entry under `actors:`, and arrows between them. */
+/* What pictures show of a model: the arrows between the entries under `actors:`, and which actors
+ * get a place. */
 #ifndef TAKT_DIAGRAM_H
 #define TAKT_DIAGRAM_H
 
@@ -26,6 +27,8 @@ GArray *diagram_arrows(const Model *model);
 /* Up to `limit` actors whose type has all of `traits`, in name order. If there are more, each group
  * gives its first members in turn, but `wanted` is among them. The caller frees the array. */
 GArray *diagram_pick(const Model *model, unsigned traits, uint32_t limit, ActorId wanted);
+
+uint32_t diagram_count_machines(const Model *model);
 
 /* Whether parts wait at its members, as opposed to being worked on or passing through. A source
  * counts only with a backlog, which shows in the `most` parts that a member has held. */

@@ -1,7 +1,7 @@
 #include "report/json.h"
 
-#include "report/text.h"
 #include "run/naming.h"
+#include "text.h"
 
 enum { FLUSH_SIZE = 1 << 16 };
 
@@ -121,6 +121,11 @@ static void put_value(Writer *writer, const char *before, json_t *value)
     json_dump_callback(value, append_dumped, writer->text,
                        JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
     json_decref(value);
+}
+
+json_t *json_figure(double figure)
+{
+    return isfinite(figure) ? json_real(figure) : json_null();
 }
 
 json_t *json_text(const char *text)

@@ -15,6 +15,8 @@ json_t *results_to_json(const Results *results, const ActorList *actors);
 /* The `run` object. */
 json_t *effort_to_json(const Effort *effort, uint64_t seed);
 
+/* As json_real, but null for a figure that has no value. */
+json_t *json_figure(double figure);
 /* As json_string, but it mends broken UTF-8. */
 json_t *json_text(const char *text);
 

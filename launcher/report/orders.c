@@ -1,6 +1,6 @@
 #include "report/orders.h"
 
-#include "report/text.h"
+#include "text.h"
 
 typedef struct {
     ActorId id;

@@ -2,7 +2,7 @@
 #ifndef TAKT_REPORT_ORDERS_H
 #define TAKT_REPORT_ORDERS_H
 
-#include "run/hooks.h"
+#include "run/observer.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #ifndef TAKT_PAGE_H
 #define TAKT_PAGE_H
 
-#include "run/hooks.h"
+#include "run/observer.h"
 #include "run/results.h"
 
 #include <stdio.h>

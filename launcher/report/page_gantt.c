@@ -100,10 +100,7 @@ json_t *gantt_to_json(const Gantt *gantt, Time end)
     for (guint i = 0; i < gantt->machines->len; i++)
         json_array_append_new(
             lanes, lane_to_json(gantt, g_array_index(gantt->machines, ActorId, i), sources));
-    int machines = 0;
-    for (ActorId id = 0; id < gantt->model->actor_count; id++)
-        machines += !!(gantt->model->actors[id].group->type->traits & TRAIT_SHARES);
-    return json_pack("{so si so sf sf}", "lanes", lanes, "machine_count", machines, "sources",
-                     sources, "end", time_seconds(MIN(end, gantt->full)), "run_end",
-                     time_seconds(end));
+    return json_pack("{so si so sf sf}", "lanes", lanes, "machine_count",
+                     (int)diagram_count_machines(gantt->model), "sources", sources, "end",
+                     time_seconds(MIN(end, gantt->full)), "run_end", time_seconds(end));
 }

@@ -3,13 +3,7 @@
 #define TAKT_PAGE_PARTS_H
 
 #include "report/json.h"
-#include "run/hooks.h"
-
-/* Null for a figure that has no value. */
-static inline json_t *json_figure(double figure)
-{
-    return isfinite(figure) ? json_real(figure) : json_null();
-}
+#include "run/observer.h"
 
 /* Work in progress and queue lengths, on a grid that doubles its step whenever it is full. */
 typedef struct Curves Curves;

@@ -3,8 +3,8 @@
 #ifndef TAKT_SUMMARY_TABLES_H
 #define TAKT_SUMMARY_TABLES_H
 
-#include "report/text.h"
 #include "run/results.h"
+#include "text.h"
 
 void summary_append_tables(GString *out, const Results *results);
 

@@ -78,11 +78,6 @@ void sweep_write_csv(const Sweep *sweep, FILE *stream)
     }
 }
 
-static json_t *number_or_null(double number)
-{
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 static json_t *point_to_json(const Sweep *sweep, uint32_t index, const GArray *figures)
 {
     const Point *point = &sweep->points[index];
@@ -95,15 +90,15 @@ static json_t *point_to_json(const Sweep *sweep, uint32_t index, const GArray *f
     for (guint i = 0; i < figures->len; i++) {
         const uint32_t figure = g_array_index(figures, uint32_t, i);
         const Estimate estimate = point->estimates[figure];
-        json_object_set_new(means, sweep->figures[figure], number_or_null(estimate.mean));
-        json_object_set_new(widths, sweep->figures[figure], number_or_null(estimate.half_width));
+        json_object_set_new(means, sweep->figures[figure], json_figure(estimate.mean));
+        json_object_set_new(widths, sweep->figures[figure], json_figure(estimate.half_width));
     }
     return json_pack(
         "{so ss sI sb so so so s{so so} so*}", "values", values, "end", end_of(point),
         "replications", (json_int_t)point->replications, "overloaded", point_is_overloaded(point),
         "rank", point->rank ? json_integer(point->rank) : json_null(), "mean", means, "half_width",
-        widths, "difference", "mean", number_or_null(point->difference.mean), "half_width",
-        number_or_null(point->difference.half_width), "error",
+        widths, "difference", "mean", json_figure(point->difference.mean), "half_width",
+        json_figure(point->difference.half_width), "error",
         point->error ? json_text(point->error->message) : NULL);
 }
 

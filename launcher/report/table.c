@@ -1,6 +1,6 @@
 #include "report/table.h"
 
-#include "report/text.h"
+#include "text.h"
 
 enum { GAP = 2 };
 

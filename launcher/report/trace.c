@@ -1,6 +1,6 @@
 #include "report/trace.h"
 
-#include "report/text.h"
+#include "text.h"
 
 /* Texts are copied in blocks of this size, which compiles to one move and may run past the end. */
 enum { BLOCK = 16 };

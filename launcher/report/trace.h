@@ -3,7 +3,7 @@
 #define TAKT_TRACE_H
 
 #include "report/outputs.h"
-#include "run/hooks.h"
+#include "run/observer.h"
 
 typedef struct TraceWriter TraceWriter;
 

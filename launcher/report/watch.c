@@ -1,7 +1,7 @@
 #include "report/watch.h"
 
 #include "report/diagram.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,7 +29,7 @@ static const char *const share_colours[SHARES] = {
  * the edge of the screen, for the next frame could not erase one that had wrapped. */
 static void put(Watch *watch, const char *colour, int width, const char *text)
 {
-    GString *safe = g_string_new(NULL);
+    g_autoptr(GString) safe = g_string_new(NULL);
     text_append_safe(safe, text, false);
     const int end = MIN(width ? watch->column + width : INT_MAX, watch->columns - 1);
     const int text_end = width ? end - 1 : end;
@@ -48,7 +48,6 @@ static void put(Watch *watch, const char *colour, int width, const char *text)
         g_string_append(watch->frame, "\033[m");
     for (; width && watch->column < end; watch->column++)
         g_string_append_c(watch->frame, ' ');
-    g_string_free(safe, true);
 }
 
 G_GNUC_PRINTF(4, 5)
@@ -255,16 +254,13 @@ static void put_view(Watch *watch, Engine *engine, const Figures *figures, int l
     const Model *model = watch->scenario->model;
     const EngineHealth health = engine_health(engine);
     g_autoptr(GArray) queues = find_queues(model, figures);
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     if (watch->pacer && watch->pacer->health)
         watch->pacer->health(watch->pacer, text);
     g_auto(GStrv) devices = g_strsplit(g_strchomp(text->str), "\n", -1);
-    g_string_free(text, true);
 
-    uint32_t wanted[SECTIONS] = {0, queues->len, health.worker_count, g_strv_length(devices)};
-    for (uint32_t i = 0; i < model->group_count; i++)
-        if (model->groups[i].type->traits & TRAIT_SHARES)
-            wanted[MACHINES] += model->groups[i].members.count;
+    uint32_t wanted[SECTIONS] = {diagram_count_machines(model), queues->len, health.worker_count,
+                                 g_strv_length(devices)};
     uint32_t shown[SECTIONS] = {0};
     put_clock(watch, figures);
     share_lines(lines - watch->lines, wanted, shown);
@@ -309,27 +305,21 @@ static void tick(Observer *observer, Engine *engine, const Figures *figures)
     show(watch);
 }
 
-static void erase(Watch *watch)
+/* The next view comes under whatever is printed in its place. */
+static void erase(Observer *observer)
 {
+    Watch *watch = (Watch *)observer;
     if (watch->on_terminal && watch->lines > 0) {
         go_back(watch);
         show(watch);
     }
 }
 
-/* The session prints the line where the view was, and the next view comes under it. */
-static bool make_way(Observer *observer, const char *text)
-{
-    (void)text;
-    erase((Watch *)observer);
-    return false;
-}
-
 static void finish(Observer *observer, Engine *engine, const Figures *figures)
 {
     (void)engine;
     (void)figures;
-    erase((Watch *)observer);
+    erase(observer);
 }
 
 Watch *watch_new(const Scenario *scenario, const Pacer *pacer)
@@ -338,7 +328,7 @@ Watch *watch_new(const Scenario *scenario, const Pacer *pacer)
     const char *no_colour = g_getenv("NO_COLOR");
     Watch *watch = g_new(Watch, 1);
     *watch = (Watch){
-        .observer = {.glances = true, .tick = tick, .notice = make_way, .finish = finish},
+        .observer = {.glances = true, .tick = tick, .make_way = erase, .finish = finish},
         .scenario = scenario,
         .pacer = pacer,
         .on_terminal = on_terminal,

@@ -5,6 +5,7 @@
 #define TAKT_WATCH_H
 
 #include "run/hooks.h"
+#include "run/observer.h"
 
 typedef struct Watch Watch;
 

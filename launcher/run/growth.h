@@ -3,7 +3,7 @@
 #ifndef TAKT_GROWTH_H
 #define TAKT_GROWTH_H
 
-#include "run/hooks.h"
+#include "run/observer.h"
 #include "run/results.h"
 
 typedef struct {

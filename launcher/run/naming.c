@@ -148,10 +148,16 @@ bool figure_find(const Model *model, const char *path, Figure *figure, GError **
     figure->owner = FIGURE_OF_PARTS;
     if (g_str_has_prefix(path, "parts."))
         return find_name(figure, strchr(path, '.') + 1) || refuse_name(figure, path, error);
-    g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
-                "there is no figure %s; give its path in the JSON, such as time, parts.throughput, "
-                "parts.flow_time.mean or actors.NAME.mean_stay",
-                path);
+    /* Tables leave this word out of their headings. */
+    if (find_name(figure, path))
+        g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "there is no figure %s; write parts.%s",
+                    path, path);
+    else
+        g_set_error(
+            error, TAKT_ERROR, STATUS_MISTAKE,
+            "there is no figure %s; give its path in the JSON, such as time, parts.throughput, "
+            "parts.flow_time.mean or actors.NAME.mean_stay",
+            path);
     return false;
 }
 

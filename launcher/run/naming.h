@@ -2,8 +2,8 @@
 #ifndef TAKT_NAMING_H
 #define TAKT_NAMING_H
 
-#include "report/text.h"
 #include "run/results.h"
+#include "text.h"
 
 typedef struct {
     const char *path; /* within its object, with dots; NULL if there is no such figure */

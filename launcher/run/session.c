@@ -45,10 +45,10 @@ static void pass_commands(void *context, const Command *commands, size_t count)
 
 void session_notice(const SessionOptions *options, const char *text)
 {
-    bool shown = false;
     for (Observer *const *each = options->observers; each && *each; each++)
-        shown |= (*each)->notice && (*each)->notice(*each, text);
-    if (!shown && options->notice)
+        if ((*each)->make_way)
+            (*each)->make_way(*each);
+    if (options->notice)
         options->notice(text);
 }
 

@@ -1,10 +1,10 @@
 /* One run of a model, from start to results. It prints nothing and handles no signal. Sessions of
- * one process each may run on several threads. study/study.h adds replications and `warmup: auto`.
- */
+ * one process each may run on several threads. */
 #ifndef TAKT_SESSION_H
 #define TAKT_SESSION_H
 
-#include "run/hooks.h"
+#include "run/observer.h"
+#include "run/pacer.h"
 #include "run/results.h"
 
 #include <stdatomic.h>
@@ -19,7 +19,7 @@ typedef struct {
     Observer *const *observers; /* ending with NULL; or NULL */
     /* Once this is set, from any thread or a signal handler, the run ends with END_INTERRUPTED. */
     const atomic_bool *interrupted;
-    /* Gets the lines for the user that no observer has shown. May be NULL. */
+    /* Gets the lines for the user. May be NULL. */
     void (*notice)(const char *text);
 } SessionOptions;
 
@@ -27,6 +27,7 @@ typedef struct {
 SessionOptions session_defaults(const Scenario *scenario);
 
 bool session_is_interrupted(const SessionOptions *options);
+/* Has the observers make way first. */
 void session_notice(const SessionOptions *options, const char *text);
 
 /* A deadlock and an interruption give results; a fault gives an error. Unless `processes` is 1 it

@@ -1,6 +1,7 @@
 #include "study/stress.h"
 
 #include "error.h"
+#include "system.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -20,14 +21,10 @@ typedef struct {
 /* What no other process shares, in bytes. */
 static double private_memory(int pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/smaps_rollup", pid);
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return NAN;
-    double kibibytes = 0;
-    for (const char *line = text; (line = strstr(line + 1, "\nPrivate_"));)
-        kibibytes += g_ascii_strtod(line + strcspn(line, " "), NULL);
-    return kibibytes * 1024;
+    g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+    const uint64_t kibibytes = system_number(folder, "smaps_rollup", "Private_Clean:", 0) +
+                               system_number(folder, "smaps_rollup", "Private_Dirty:", 0);
+    return kibibytes ? (double)kibibytes * 1024 : NAN;
 }
 
 static void rank_holder(StressReport *report, const WorkerHealth *worker, const Model *model)

@@ -62,10 +62,4 @@ typedef struct {
 
 ErlangContent erlang_content(uint32_t machines, double load);
 
-/* For a person. The caller frees each text. */
-char *stress_describe(const StressPlan *plan, const StressReport *report);
-char *stress_describe_curve(const StressReport *reports, size_t count);
-
-json_t *stress_to_json(const StressPlan *plan, const StressReport *reports, size_t count);
-
 #endif

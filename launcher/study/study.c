@@ -1,15 +1,14 @@
 #include "study/study.h"
 
 #include "error.h"
-#include "report/text.h"
 #include "run/memory.h"
 #include "run/naming.h"
 #include "study/average.h"
 #include "study/packing.h"
 #include "study/pool.h"
-#include "study/tally.h"
 #include "study/task.h"
 #include "study/warmup.h"
+#include "text.h"
 
 /* Replications may be this many for each runner ahead of the oldest that is not done. */
 enum { LEAD = 4 };
@@ -17,7 +16,7 @@ enum { LEAD = 4 };
 typedef struct {
     const Scenario *scenario;
     const StudyOptions *options;
-    uint32_t least, most;
+    StoppingRule rule;
     uint32_t given, done;
     Average *average;
     Figure figure; /* that `precision` is for */
@@ -35,28 +34,20 @@ StudyOptions study_defaults(const Scenario *scenario)
     return options;
 }
 
-uint32_t study_least(const StudyOptions *options, uint32_t replications)
+StoppingRule study_stopping_rule(const StudyOptions *options, uint32_t replications)
 {
-    /* Fewer would too often stop at an interval that is narrow by luck. */
-    enum { LEAST_FOR_PRECISION = 10 };
-    if (replications > 1 || options->precision <= 0)
-        return MAX(replications, 1);
-    return MIN(LEAST_FOR_PRECISION, study_most(options, 1));
-}
-
-uint32_t study_most(const StudyOptions *options, uint32_t least)
-{
-    const uint32_t most =
-        options->most_replications ? options->most_replications : DEFAULT_MOST_REPLICATIONS;
-    return options->precision > 0 ? MAX(least, most) : least;
+    /* Fewer than ten would too often stop at an interval that is narrow by luck. */
+    enum { DEFAULT_LEAST = 10, DEFAULT_MOST = 10000 };
+    if (options->precision <= 0)
+        return (StoppingRule){MAX(replications, 1), MAX(replications, 1), 0};
+    const uint32_t most = options->most_replications ? options->most_replications : DEFAULT_MOST;
+    const uint32_t least = replications > 1 ? replications : MIN(DEFAULT_LEAST, most);
+    return (StoppingRule){least, MAX(least, most), options->precision};
 }
 
 static bool is_complete(const Study *study)
 {
-    if (study->done < study->least)
-        return false;
-    return study->done >= study->most || study->tally.count == 0 ||
-           tally_is_tight(&study->tally, study->options->precision);
+    return tally_suffices(&study->tally, study->done, study->rule);
 }
 
 /* An interval shrinks with the root of the number. */
@@ -64,7 +55,8 @@ static uint64_t expected_total(const Study *study)
 {
     const Estimate estimate = tally_estimate(&study->tally);
     const double excess = estimate.half_width / (study->options->precision * estimate.mean);
-    return (uint64_t)fmin(fmax(ceil(study->done * excess * excess), study->least), study->most);
+    return (uint64_t)fmin(fmax(ceil(study->done * excess * excess), study->rule.least),
+                          study->rule.most);
 }
 
 static bool add(Study *study, const Results *results, GError **error)
@@ -109,7 +101,7 @@ static bool goes_on(const Study *study)
 static bool step(Study *study, Pool *pool, GHashTable *early, GError **error)
 {
     const StudyOptions *options = study->options;
-    while (pool_has_room(pool) && study->given < study->most &&
+    while (pool_has_room(pool) && study->given < study->rule.most &&
            study->given - study->done < LEAD * pool->size) {
         pool_give(pool, study->given, task_of_replication(study->given, options->session.warmup));
         study->given++;
@@ -134,7 +126,7 @@ static bool step(Study *study, Pool *pool, GHashTable *early, GError **error)
 
 static bool run_on_pool(Study *study, GError **error)
 {
-    const PoolNeeds needs = {study->most - study->done, memory_of_run(study->scenario->model)};
+    const PoolNeeds needs = {study->rule.most - study->done, memory_of_run(study->scenario->model)};
     Pool *pool = pool_start(study->scenario, study->options, needs, error);
     if (!pool)
         return false;
@@ -166,6 +158,7 @@ static bool run_observed(Study *study, GError **error)
         first.hosts = (HostOptions){0};
     }
     g_autoptr(Results) results = session_run(study->scenario, &first, error);
+    g_prefix_error(error, "replication 1: ");
     study->given = 1;
     return results && add(study, results, error);
 }
@@ -214,14 +207,14 @@ static Results *replicate(Study *study, GError **error)
 static bool check_equipment(const Study *study, GError **error)
 {
     const Model *model = study->scenario->model;
-    if (study->most == 1 && !study->scenario->warmup_auto)
+    if (study->rule.most == 1 && !study->scenario->warmup_auto)
         return true;
     for (ActorId id = 0; id < model->actor_count; id++) {
         if (model->actors[id].external) {
             g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
                         "%s is real equipment, which cannot be run again for %s",
                         model->actors[id].name,
-                        study->most > 1 ? "replications" : "warmup: auto; give a duration");
+                        study->rule.most > 1 ? "replications" : "warmup: auto; give a duration");
             return false;
         }
     }
@@ -237,7 +230,7 @@ static uint64_t memory_needed(const Study *study)
         study->options->session.processes == 1
             ? memory_of_run(model)
             : model->actor_count * (sizeof(ActorFigures) + sizeof(ActorResult));
-    return running + (study->most > 1 ? model->actor_count * averaging : 0);
+    return running + (study->rule.most > 1 ? model->actor_count * averaging : 0);
 }
 
 Results *study_run(const Scenario *scenario, const StudyOptions *options, GError **error)
@@ -245,17 +238,16 @@ Results *study_run(const Scenario *scenario, const StudyOptions *options, GError
     const gint64 began = g_get_monotonic_time();
     const char *figure = options->figure ? options->figure : DEFAULT_FIGURE;
     StudyOptions settled = *options;
-    Study study = {scenario, &settled, .least = study_least(options, options->replications)};
-    study.most = study_most(options, study.least);
+    Study study = {scenario, &settled, .rule = study_stopping_rule(options, options->replications)};
     Warmup warmup;
     if (!figure_find(scenario->model, figure, &study.figure, error) ||
         !check_equipment(&study, error) || !memory_check(memory_needed(&study), error) ||
-        !warmup_find(scenario, &options->session, study.least, &warmup, error))
+        !warmup_find(scenario, &options->session, study.rule.least, &warmup, error))
         return NULL;
     settled.session.warmup = warmup.time;
 
-    Results *results =
-        study.most > 1 ? replicate(&study, error) : session_run(scenario, &settled.session, error);
+    Results *results = study.rule.most > 1 ? replicate(&study, error)
+                                           : session_run(scenario, &settled.session, error);
     if (!results)
         return NULL;
     note_imprecision(&study, figure);

@@ -4,9 +4,9 @@
 #define TAKT_STUDY_H
 
 #include "run/session.h"
+#include "study/tally.h"
 
 #define DEFAULT_FIGURE "parts.flow_time.mean"
-enum { DEFAULT_MOST_REPLICATIONS = 10000 };
 
 typedef struct {
     /* The observers follow the first replication. A pacer needs a single run. With replications,
@@ -30,8 +30,7 @@ StudyOptions study_defaults(const Scenario *scenario);
 
 Results *study_run(const Scenario *scenario, const StudyOptions *options, GError **error);
 
-/* The bounds on the number of replications, where that many are asked for. */
-uint32_t study_least(const StudyOptions *options, uint32_t replications);
-uint32_t study_most(const StudyOptions *options, uint32_t least);
+/* Where that many replications are asked for. */
+StoppingRule study_stopping_rule(const StudyOptions *options, uint32_t replications);
 
 #endif

@@ -36,10 +36,11 @@ static void give_piece(Dealer *dealer, uint32_t index)
 {
     const Sweep *sweep = dealer->sweep;
     Gathering *gathering = &dealer->gatherings[index];
-    const uint32_t least = study_least(dealer->options, sweep->points[index].replications);
+    const StoppingRule rule =
+        study_stopping_rule(dealer->options, sweep->points[index].replications);
     if (!gathering->pieces) {
-        gathering->piece_size = divide_up(least, dealer->pieces_wanted);
-        gathering->piece_count = divide_up(least, gathering->piece_size);
+        gathering->piece_size = divide_up(rule.least, dealer->pieces_wanted);
+        gathering->piece_count = divide_up(rule.least, gathering->piece_size);
         gathering->pieces = g_new0(Errand *, gathering->piece_count);
     }
     g_auto(GStrv) overrides = grid_overrides(sweep->grid, index, sweep->request.overrides);
@@ -48,9 +49,7 @@ static void give_piece(Dealer *dealer, uint32_t index)
         .overrides = (const char *const *)overrides,
         .figures = (const char *const *)sweep->figures,
         .first = first,
-        .count = MIN(gathering->piece_size, least - first),
-        .precision = dealer->options->precision,
-        .most = study_most(dealer->options, least),
+        .rule = {MIN(gathering->piece_size, rule.least - first), rule.most, rule.precision},
     };
     pool_give(dealer->pool, (uint64_t)index << 32 | gathering->given++, task_of_point(&task));
 }
@@ -108,14 +107,15 @@ static void conclude(Sweep *sweep, Point *point, const Gathering *gathering)
     point->replications = values->len / width;
     point->estimates = g_new(Estimate, width);
     point->samples = g_new(double, point->replications);
+    const double *table = (const void *)values->data;
     for (uint32_t figure = 0; figure < width; figure++) {
         Tally tally = {0};
         for (size_t k = 0; k < point->replications; k++)
-            tally_add(&tally, g_array_index(values, double, k *width + figure));
+            tally_add(&tally, table[k * width + figure]);
         point->estimates[figure] = tally_estimate(&tally);
     }
     for (size_t k = 0; k < point->replications; k++)
-        point->samples[k] = g_array_index(values, double, k *width);
+        point->samples[k] = table[k * width];
     point->done = point->end != END_INTERRUPTED;
 }
 
@@ -165,8 +165,8 @@ bool sweep_run(Sweep *sweep, const StudyOptions *options, Journal *journal, GErr
     const uint32_t total = sweep->grid->point_count;
     PoolNeeds needs = {.run_bytes = sweep->largest_run};
     for (uint32_t i = 0; i < total; i++)
-        needs.runs +=
-            sweep->points[i].done ? 0 : study_least(options, sweep->points[i].replications);
+        if (!sweep->points[i].done)
+            needs.runs += study_stopping_rule(options, sweep->points[i].replications).least;
     Dealer dealer = {sweep, options, journal, .gatherings = g_new0(Gathering, total)};
     bool good = memory_check(sweep->largest_run, error);
     if (good && sweep->done < total) {

@@ -82,3 +82,10 @@ bool tally_is_tight(const Tally *tally, double precision)
     const Estimate estimate = tally_estimate(tally);
     return estimate.half_width <= precision * fabs(estimate.mean);
 }
+
+bool tally_suffices(const Tally *tally, uint32_t replications, StoppingRule rule)
+{
+    return replications >= rule.least &&
+           (rule.precision <= 0 || replications >= rule.most || tally->count == 0 ||
+            tally_is_tight(tally, rule.precision));
+}

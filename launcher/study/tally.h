@@ -25,6 +25,15 @@ Estimate tally_estimate(const Tally *tally);
 /* Whether the half-width is at most that share of the mean. */
 bool tally_is_tight(const Tally *tally, double precision);
 
+/* When there are enough replications. */
+typedef struct {
+    uint32_t least, most;
+    double precision; /* for tally_is_tight; 0 to stop at `least` */
+} StoppingRule;
+
+/* More replications are no help to a figure that has no value. */
+bool tally_suffices(const Tally *tally, uint32_t replications, StoppingRule rule);
+
 /* The 0.975 quantile of Student's t. */
 double student_t(uint32_t degrees_of_freedom);
 

@@ -3,7 +3,6 @@
 #include "error.h"
 #include "run/naming.h"
 #include "study/packing.h"
-#include "study/tally.h"
 #include "study/warmup.h"
 
 #define REPLICATION_TYPE "(ux)"
@@ -20,7 +19,8 @@ GVariant *task_of_replication(uint32_t replication, Time warmup)
 GVariant *task_of_point(const PointTask *task)
 {
     return g_variant_ref_sink(g_variant_new(POINT_FORMAT, task->overrides, task->figures,
-                                            task->first, task->count, task->precision, task->most));
+                                            task->first, task->rule.least, task->rule.precision,
+                                            task->rule.most));
 }
 
 bool point_answer_unpack(GVariant *packed, PointAnswer *answer)
@@ -76,18 +76,12 @@ static GArray *find_figures(const Model *model, const char *const *names)
     return figures;
 }
 
-static bool wants_more(const PointTask *task, uint32_t done, const Tally *leading)
-{
-    return done < task->count || (task->precision > 0 && done < task->most && leading->count > 0 &&
-                                  !tally_is_tight(leading, task->precision));
-}
-
 static GVariant *run_point(const Scenario *scenario, SessionOptions options, const PointTask *task,
                            GError **error)
 {
     Warmup warmup;
     options.warmup = scenario->warmup;
-    if (!warmup_find(scenario, &options, task->count, &warmup, error))
+    if (!warmup_find(scenario, &options, task->rule.least, &warmup, error))
         return NULL;
     options.warmup = warmup.time;
 
@@ -95,8 +89,8 @@ static GVariant *run_point(const Scenario *scenario, SessionOptions options, con
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     PointAnswer answer = {.values = values};
     Tally leading = {0};
-    for (uint32_t done = 0; answer.end != END_INTERRUPTED && wants_more(task, done, &leading);
-         done++) {
+    for (uint32_t done = 0;
+         answer.end != END_INTERRUPTED && !tally_suffices(&leading, done, task->rule); done++) {
         options.replication = task->first + done;
         g_autoptr(Results) results = session_run(scenario, &options, error);
         if (!results)
@@ -118,8 +112,8 @@ static GVariant *do_point(const Scenario *base, const SessionOptions *options, G
     PointTask task;
     g_auto(GStrv) overrides = NULL;
     g_auto(GStrv) figures = NULL;
-    g_variant_get(packed, POINT_FORMAT, &overrides, &figures, &task.first, &task.count,
-                  &task.precision, &task.most);
+    g_variant_get(packed, POINT_FORMAT, &overrides, &figures, &task.first, &task.rule.least,
+                  &task.rule.precision, &task.rule.most);
     task.figures = (const char *const *)figures;
     ModelRequest request = base->request;
     request.overrides = (const char *const *)overrides;

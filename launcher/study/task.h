@@ -4,6 +4,7 @@
 #define TAKT_TASK_H
 
 #include "run/session.h"
+#include "study/tally.h"
 
 /* One replication of the scenario. The answer is for results_unpack. */
 GVariant *task_of_replication(uint32_t replication, Time warmup);
@@ -12,9 +13,8 @@ GVariant *task_of_replication(uint32_t replication, Time warmup);
 typedef struct {
     const char *const *overrides; /* in place of the scenario's */
     const char *const *figures;
-    uint32_t first, count;
-    double precision; /* if not 0, it goes on until the first figure is that tight */
-    uint32_t most;
+    uint32_t first;
+    StoppingRule rule; /* for the first figure, counted from `first` */
 } PointTask;
 
 GVariant *task_of_point(const PointTask *task);

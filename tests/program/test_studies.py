@@ -149,7 +149,7 @@ def test_a_stable_queue_raises_no_alarm(takt, write, tmp_path, change):
 
 def test_a_fault_names_its_replication(run):
     model = MM1.replace("{exponential: 1}", "{lua: 'error(\"broken\")'}")
-    for place in ("--threads=2", "--processes=2"):
+    for place in ("--threads=2", "--processes=2", "--report=page.html"):
         done = run(model, "--replications", 4, place, trace=False, status=1)
         assert "replication 1: m, at 0 s" in done.stderr
         assert done.json is None

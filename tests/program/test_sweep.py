@@ -65,6 +65,7 @@ def test_values(sweep, values, expected):
         ("--vary run.seed=1 --vary run.seed=2", "twice"),
         ("--vary actors.det.rule=fifo,sppt", "actors.det.rule=sppt"),
         ("--vary run.seed=1,2 --rank actors.mill.share.bsy", "share.busy"),
+        ("--vary run.seed=1,2 --rank throughput", "write parts.throughput"),
         ("--vary run.seed=1,2 --csv cell.yaml", "overwrite"),
     ],
 )

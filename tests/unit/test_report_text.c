@@ -1,4 +1,4 @@
-#include "report/text.h"
+#include "text.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -17,7 +17,7 @@ static void figures_get_sensible_units(void **state)
     assert_string_equal(text_duration(0.025).text, "25 ms");
     assert_string_equal(text_duration(270).text, "4.5 min");
     assert_string_equal(text_duration(-28800).text, "-8 h");
-    assert_string_equal(text_rate(1.0 / 180).text, "20/h");
+    assert_string_equal(text_measured(MEASURE_RATE, 1.0 / 180, NAN).text, "20/h");
     assert_string_equal(text_percent(15.0 / 17).text, "88.2%");
     assert_string_equal(text_measured(MEASURE_SECONDS, 270, 12.6).text, "4.50 ± 0.21 min");
     assert_string_equal(text_measured(MEASURE_SHARE, 0.5, 0.012).text, "50.0 ± 1.2%");

@@ -1,4 +1,4 @@
-#include "report/text.h"
+#include "text.h"
 
 #include <csv.h>
 #include <math.h>
@@ -47,7 +47,12 @@ Brief text_percent(double share)
     return brief;
 }
 
-TimeUnit text_time_unit(double seconds)
+typedef struct {
+    const char *name;
+    double seconds;
+} TimeUnit;
+
+static TimeUnit time_unit(double seconds)
 {
     static const struct {
         double from;
@@ -92,7 +97,7 @@ Brief text_measured(Measure measure, double value, double half_width)
                    ? text_percent(value)
                    : joined(with_interval(value * 100, half_width * 100).text, "", "%");
     const bool is_rate = measure == MEASURE_RATE;
-    const TimeUnit unit = is_rate ? rate_unit(value) : text_time_unit(value);
+    const TimeUnit unit = is_rate ? rate_unit(value) : time_unit(value);
     const double scale = is_rate ? unit.seconds : 1 / unit.seconds;
     return joined(with_interval(value * scale, half_width * scale).text, is_rate ? "/" : " ",
                   unit.name);
@@ -101,11 +106,6 @@ Brief text_measured(Measure measure, double value, double half_width)
 Brief text_duration(double seconds)
 {
     return text_measured(MEASURE_SECONDS, seconds, NAN);
-}
-
-Brief text_rate(double per_second)
-{
-    return text_measured(MEASURE_RATE, per_second, NAN);
 }
 
 /* Fills the `count` places from `at` with the last digits of `number`, two at a time. */

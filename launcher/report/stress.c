@@ -1,8 +1,8 @@
-/* What the stress test found, for a person and as JSON. */
-#include "study/stress.h"
+#include "report/stress.h"
 
+#include "report/json.h"
 #include "report/table.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <math.h>
 
@@ -123,7 +123,6 @@ static json_t *checks_to_json(const StressReport *report)
                      "agrees_with_erlang", verdicts[report->agrees_with_erlang]);
 }
 
-/* Jansson makes no value of a number that is not finite, and "o?" then writes null. */
 static json_t *report_to_json(const StressReport *report)
 {
     const Effort *effort = &report->effort;
@@ -136,15 +135,15 @@ static json_t *report_to_json(const StressReport *report)
         json_pack("{sI sI sI sf sf}", "machines", (json_int_t)report->machines, "processes",
                   (json_int_t)effort->processes, "parts", (json_int_t)report->parts,
                   "startup_seconds", effort->startup_seconds, "wall_seconds", effort->wall_seconds);
-    json_object_update_new(size, json_pack("{so? so? so?}", "parts_per_second",
-                                           json_real(rate(report)), "messages_per_part",
-                                           json_real(per_part(report, effort->messages)),
+    json_object_update_new(size, json_pack("{so so so}", "parts_per_second",
+                                           json_figure(rate(report)), "messages_per_part",
+                                           json_figure(per_part(report, effort->messages)),
                                            "null_messages_per_part",
-                                           json_real(per_part(report, effort->null_messages))));
+                                           json_figure(per_part(report, effort->null_messages))));
     json_object_set_new(size, "private_bytes",
-                        json_pack("{so? so? so?}", "launcher", json_real(report->own_memory),
-                                  "worker_mean", json_real(report->mean_worker_memory),
-                                  "worker_max", json_real(report->most_worker_memory)));
+                        json_pack("{so so so}", "launcher", json_figure(report->own_memory),
+                                  "worker_mean", json_figure(report->mean_worker_memory),
+                                  "worker_max", json_figure(report->most_worker_memory)));
     json_object_set_new(size, "held_clock", holders);
     json_object_set_new(size, "checks", checks_to_json(report));
     if (report->agrees_with_erlang != CHECK_NOT_MADE)
