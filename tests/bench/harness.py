@@ -65,13 +65,15 @@ class Bench:
     takt: Path
     folder: Path
     """Scratch space, and the working directory of every command."""
-    repeats: int = 5
-    scale: float = 1
+    repeats: int
+    scale: float
     """Sections multiply the lengths of their runs by this."""
-    only: str = ""
-    peers: bool = True
-    figures: dict[str, str] = field(default_factory=dict)
+    only: str
+    peers: bool
+    figures: dict[str, str]
     """Single figures for running text, marked in the pages as tables are."""
+    compiled: set[Path] = field(default_factory=set)
+    """A kept folder may hold programs of an earlier benchmark, so being there is not enough."""
 
     def wanted(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if re.search(self.only, name)]
@@ -102,8 +104,9 @@ class Bench:
 
     def compile(self, source: Path, *flags: object) -> Path:
         program = self.folder / source.stem
-        if not program.exists():
+        if source not in self.compiled:
             self.command("c++" if source.suffix == ".cpp" else "cc", "-o", program, source, *flags)
+            self.compiled.add(source)
         return program
 
     def bare_loop(self, shape: str, machines: int, parts: int) -> float:

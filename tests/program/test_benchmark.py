@@ -36,6 +36,7 @@ def test_results_agree_with_theory_and_published_makespans(benchmark):
         ("orders", ""),
         ("studies", ""),
         ("library", ""),
+        ("hosts", "delay-0$"),
     ],
 )
 def test_each_table_has_a_place_in_the_docs(benchmark, root, sanitized, section, only):
@@ -43,6 +44,6 @@ def test_each_table_has_a_place_in_the_docs(benchmark, root, sanitized, section,
         pytest.skip("only the optimised build is measured")
     small = ["--scale", "0.002", "--repeats", "1", "--no-peers", "--only", only]
     names = re.findall(r"^([\w-]+)\n\n\|", benchmark(section, *small), re.MULTILINE)
-    page = (root / "docs/benchmarks.md").read_text()
+    pages = "".join(page.read_text() for page in root.glob("docs/*.md"))
     assert names
-    assert [name for name in names if f"<!--{name}-->" not in page] == []
+    assert [name for name in names if f"<!--{name}-->" not in pages] == []

@@ -95,9 +95,8 @@ def measure(bench: Bench) -> list[Table]:
     table = Table("blocks", header)
     for source in BENCH.glob("actors/*"):
         shutil.copy(source, bench.folder)
-    bench.command(
-        "cc", "-O2", "-shared", "-fPIC", f"-I{ROOT}/actors/include", "-o", "pass_on.so", "pass_on.c"
-    )
+    flags = ("-O2", "-shared", "-fPIC", f"-I{ROOT}/actors/include")
+    bench.command("cc", *flags, "-o", "pass_on.so", "pass_on.c")
     found = bench.medians(turn, bench)
     for name in bench.wanted(BLOCKS):
         figures = (found[f"{name} {key}"] for key in ("ns", "bare", "events", "trips"))

@@ -27,9 +27,8 @@ def turn(bench: Bench, name: str) -> dict[str, float]:
 def measure_memory(bench: Bench) -> Table:
     table = Table("worker-memory", ["workload", "mean, MB", "target", "largest, MB"])
     for name in bench.wanted(["cell-1000"]):
-        (size,) = bench.command(bench.takt, "stress", "--machines", 1000, "--json", "-").json[
-            "sizes"
-        ]
+        findings = bench.command(bench.takt, "stress", "--machines", 1000, "--json", "-").json
+        (size,) = findings["sizes"]
         mean, most = (size["private_bytes"][key] / 1e6 for key in ("worker_mean", "worker_max"))
         table.add(name, digits(mean), at_most(mean, 2), digits(most))
         bench.figures["thousand-memory"] = f"{mean:.1f}"

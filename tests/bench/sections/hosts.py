@@ -36,7 +36,7 @@ def workloads(bench: Bench, delay: float) -> dict[str, Workload]:
 
 
 def over_tcp(bench: Bench, workload: Workload, delay: float) -> float:
-    relay = bench.compile(BENCH / "peers/delay.c", "-O2", "-D_GNU_SOURCE")
+    relay = bench.compile(BENCH / "relay.c", "-O2", "-D_GNU_SOURCE")
     keys = ["--keys", str(bench.folder / "keys")]
     command = [str(bench.takt), "run", *workload.arguments(bench), "--json", "-", *keys]
     command += ["--processes", "2", "--listen", "127.0.0.1:*"]

@@ -1,6 +1,6 @@
 /* A relay on loopback that stands for a slow network.
  *
- *   delay PORT MICROSECONDS
+ *   relay PORT MICROSECONDS
  *
  * Prints the port that it listens on, and carries each connection to PORT. Bytes take
  * MICROSECONDS longer in each direction, however many are under way.
@@ -70,7 +70,7 @@ int main(int argc, char **argv)
     if (argc != 3 || bind(listener, (struct sockaddr *)&own, size) < 0 ||
         listen(listener, SOMAXCONN) < 0 ||
         getsockname(listener, (struct sockaddr *)&own, &size) < 0) {
-        fputs("usage: delay PORT MICROSECONDS\n", stderr);
+        fputs("usage: relay PORT MICROSECONDS\n", stderr);
         return 2;
     }
     target.sin_port = htons((uint16_t)strtol(argv[1], NULL, 10));
