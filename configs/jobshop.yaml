@@ -1,6 +1,6 @@
 # One week's orders in a machine shop that works two shifts. The orders in jobshop.csv are made up.
 # Look at the share of orders on time and at the bottleneck, then compare the rules:
-#   takt sweep configs/jobshop.yaml --vary actors.planner.rule=fifo,spt,edd
+#   takt sweep configs/jobshop.yaml --vary actors.planner.rule=fifo,spt,edd --rank parts.due.on_time
 run: {start: 2027-03-01 06:00, group_by: family, seed: 1}
 
 x-two-shifts: &two-shifts

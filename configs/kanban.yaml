@@ -2,8 +2,8 @@
 # takes the finished part from the store. So the line makes what is sold, and no more.
 #
 # Look at `store` and `sale`. The store never holds more parts than there are cards, and the press
-# idles while it is full. A customer who finds it empty is lost: `sale` passes about 6% fewer parts
-# than there were `customers`. More cards trade lost sales for stock; try
+# idles while it is full. A customer who finds it empty is lost: in the long run `sale` passes about
+# 6% fewer parts than there were `customers`. More cards trade lost sales for stock; try
 #     --set actors.cards.initial=8
 run: {until: 30 d, warmup: 1 d}
 actors:
