@@ -10,8 +10,7 @@ struct Wire {
     const Model *model;
     const Placement *placement;
     Arena read, written;
-    Arena scratch;      /* for the columns of one bundle */
-    GHashTable *pieces; /* of unfinished frames: sender to GByteArray */
+    Arena scratch; /* for the columns of one bundle */
     char *problem;
 
     /* Reused for each bundle; see wire_letters.c. */
@@ -33,8 +32,9 @@ Takt__Wire__Stamp *wire_pack_stamp(Wire *wire, Stamp stamp);
 bool wire_unpack_stamp(Wire *wire, const Takt__Wire__Stamp *message, Stamp *stamp);
 
 bool wire_send_frame(Wire *wire, Takt__Wire__Frame *frame, const Postbox *postbox);
-WireStatus wire_read_frame(Wire *wire, uint32_t sender, const void *bytes, size_t size,
-                           Takt__Wire__Frame **frame);
+/* NULL unless it is of this version, and has that body. */
+const Takt__Wire__Frame *wire_read_frame(Wire *wire, const void *bytes, size_t size,
+                                         Takt__Wire__Frame__BodyCase body);
 
 /* Whether the actor, which must exist, runs in that worker. Refuses it otherwise. */
 bool wire_check_owner(Wire *wire, ActorId actor, uint32_t worker);

@@ -80,22 +80,18 @@ void wire_free(Wire *wire);
 /* Why the last function that failed did so. */
 const char *wire_problem(const Wire *wire);
 
-/* Where frames go. One larger than `size_limit` goes in pieces. */
+/* Where frames go. */
 typedef struct {
     void (*send)(void *context, const void *bytes, size_t size);
     void *context;
-    size_t size_limit;
 } Postbox;
 
 /* These fail, and send nothing, past WIRE_FRAME_LIMIT. What was packed is gone after either. */
 bool wire_send_call(Wire *wire, const Call *call, const Postbox *postbox);
 bool wire_send_reply(Wire *wire, const Reply *reply, const Postbox *postbox);
 
-typedef enum { WIRE_WHOLE, WIRE_MORE_TO_COME, WIRE_REFUSED } WireStatus;
-
-WireStatus wire_read_call(Wire *wire, const void *bytes, size_t size, Call *call);
-WireStatus wire_read_reply(Wire *wire, uint32_t sender, const void *bytes, size_t size,
-                           Reply *reply);
+bool wire_read_call(Wire *wire, const void *bytes, size_t size, Call *call);
+bool wire_read_reply(Wire *wire, uint32_t sender, const void *bytes, size_t size, Reply *reply);
 
 /* Appends a Bundle for each worker that the letters go to. It frees their parts, and empties
  * `letters`. */

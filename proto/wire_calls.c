@@ -131,10 +131,12 @@ static bool unpack_task(Wire *wire, const Takt__Wire__Call *message, Call *call)
     return wire_unpack_stamp(wire, message->grant->limit, &call->grant.limit);
 }
 
-static bool unpack_call(Wire *wire, const Takt__Wire__Frame *frame, Call *call)
+bool wire_read_call(Wire *wire, const void *bytes, size_t size, Call *call)
 {
-    if (frame->body_case != TAKT__WIRE__FRAME__BODY_CALL)
-        return wire_refuse(wire, "it is not a call");
+    const Takt__Wire__Frame *frame =
+        wire_read_frame(wire, bytes, size, TAKT__WIRE__FRAME__BODY_CALL);
+    if (!frame)
+        return false;
     const Takt__Wire__Call *message = frame->call;
     *call = (Call){
         .trace = message->trace & (TRACE_PARTS | TRACE_STATES),
@@ -148,13 +150,6 @@ static bool unpack_call(Wire *wire, const Takt__Wire__Frame *frame, Call *call)
         return wire_refuse(wire, "a time of the call is out of range");
     return unpack_bundles(wire, message->bundles, message->n_bundles, &call->bundles) &&
            table_unpack(wire, &wire->read, &report_table, message->reports, &call->reports);
-}
-
-WireStatus wire_read_call(Wire *wire, const void *bytes, size_t size, Call *call)
-{
-    Takt__Wire__Frame *frame = NULL;
-    const WireStatus status = wire_read_frame(wire, WIRE_COORDINATOR, bytes, size, &frame);
-    return status == WIRE_WHOLE && !unpack_call(wire, frame, call) ? WIRE_REFUSED : status;
 }
 
 bool wire_send_reply(Wire *wire, const Reply *reply, const Postbox *postbox)
@@ -263,10 +258,12 @@ static bool unpack_trouble(Wire *wire, const Takt__Wire__Reply *message, Reply *
            (reply->fault.stamp.time != TIME_NEVER || wire_refuse(wire, "a fault has no time"));
 }
 
-static bool unpack_reply(Wire *wire, uint32_t sender, const Takt__Wire__Frame *frame, Reply *reply)
+bool wire_read_reply(Wire *wire, uint32_t sender, const void *bytes, size_t size, Reply *reply)
 {
-    if (frame->body_case != TAKT__WIRE__FRAME__BODY_REPLY)
-        return wire_refuse(wire, "it is not a reply");
+    const Takt__Wire__Frame *frame =
+        wire_read_frame(wire, bytes, size, TAKT__WIRE__FRAME__BODY_REPLY);
+    if (!frame)
+        return false;
     const Takt__Wire__Reply *message = frame->reply;
     *reply = (Reply){
         .alive = message->alive,
@@ -285,13 +282,4 @@ static bool unpack_reply(Wire *wire, uint32_t sender, const Takt__Wire__Frame *f
            check_commands(wire, sender, reply->commands) &&
            table_unpack(wire, &wire->read, &outcome_table, message->outcomes, &reply->outcomes) &&
            check_outcomes(wire, reply->outcomes) && unpack_trouble(wire, message, reply);
-}
-
-WireStatus wire_read_reply(Wire *wire, uint32_t sender, const void *bytes, size_t size,
-                           Reply *reply)
-{
-    Takt__Wire__Frame *frame = NULL;
-    const WireStatus status = wire_read_frame(wire, sender, bytes, size, &frame);
-    return status == WIRE_WHOLE && !unpack_reply(wire, sender, frame, reply) ? WIRE_REFUSED
-                                                                             : status;
 }

@@ -1,17 +1,13 @@
-/* Frames: their version and their pieces. Also the briefing, which comes before all others. */
+/* Frames: their version and their size. Also the briefing, which comes before all others. */
 #include "codec.h"
 
 #include <string.h>
-
-/* More than a frame and a piece add around the content. */
-enum { PIECE_OVERHEAD = 256 };
 
 Wire *wire_new(const Model *model, const Placement *placement)
 {
     Wire *wire = g_new0(Wire, 1);
     wire->model = model;
     wire->placement = placement;
-    wire->pieces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref);
     return wire;
 }
 
@@ -23,7 +19,6 @@ void wire_free(Wire *wire)
     arena_free(&wire->read);
     arena_free(&wire->written);
     arena_free(&wire->scratch);
-    g_hash_table_unref(wire->pieces);
     g_free(wire->problem);
     g_free(wire);
 }
@@ -76,78 +71,34 @@ static ProtobufCBinaryData pack_frame(Arena *arena, Takt__Wire__Frame *frame)
     return arena_pack(arena, &frame->base);
 }
 
-static void send_in_pieces(ProtobufCBinaryData whole, const Postbox *postbox)
-{
-    Arena arena = {0};
-    Takt__Wire__Piece piece = TAKT__WIRE__PIECE__INIT;
-    Takt__Wire__Frame frame = TAKT__WIRE__FRAME__INIT;
-    frame.body_case = TAKT__WIRE__FRAME__BODY_PIECE;
-    frame.piece = &piece;
-    for (size_t sent = 0; sent < whole.len; sent += piece.content.len) {
-        piece.content.data = whole.data + sent;
-        piece.content.len = MIN(whole.len - sent, postbox->size_limit - PIECE_OVERHEAD);
-        piece.last = sent + piece.content.len == whole.len;
-        const ProtobufCBinaryData packed = pack_frame(&arena, &frame);
-        postbox->send(postbox->context, packed.data, packed.len);
-        arena_clear(&arena);
-    }
-    arena_free(&arena);
-}
-
 bool wire_send_frame(Wire *wire, Takt__Wire__Frame *frame, const Postbox *postbox)
 {
     const ProtobufCBinaryData packed = pack_frame(&wire->written, frame);
-    if (packed.len <= postbox->size_limit)
+    if (packed.len <= WIRE_FRAME_LIMIT)
         postbox->send(postbox->context, packed.data, packed.len);
-    else if (packed.len <= WIRE_FRAME_LIMIT)
-        send_in_pieces(packed, postbox);
     arena_clear(&wire->written);
     return packed.len <= WIRE_FRAME_LIMIT ||
            wire_refuse(wire, "a message would take more than the limit of %d MB",
                        WIRE_FRAME_LIMIT >> 20);
 }
 
-static bool unpack_frame(Wire *wire, const void *bytes, size_t size, Takt__Wire__Frame **frame)
-{
-    *frame = arena_unpack(&wire->read, &takt__wire__frame__descriptor, bytes, size);
-    if (!*frame) {
-        wire_refuse(wire, "it is not a frame of takt.proto");
-        return false;
-    }
-    return (*frame)->version == TAKT__WIRE__VERSION__VERSION_CURRENT ||
-           wire_refuse(wire, "it is of protocol version %u, and this takt speaks %d",
-                       (*frame)->version, TAKT__WIRE__VERSION__VERSION_CURRENT);
-}
-
-static WireStatus add_piece(Wire *wire, gpointer sender, Takt__Wire__Frame **frame)
-{
-    const Takt__Wire__Piece *piece = (*frame)->piece;
-    GByteArray *whole = g_hash_table_lookup(wire->pieces, sender);
-    if (!whole) {
-        whole = g_byte_array_new();
-        g_hash_table_insert(wire->pieces, sender, whole);
-    }
-    if (piece->content.len > WIRE_FRAME_LIMIT - whole->len) {
-        wire_refuse(wire, "its pieces pass the limit of %d MB", WIRE_FRAME_LIMIT >> 20);
-        return WIRE_REFUSED;
-    }
-    g_byte_array_append(whole, piece->content.data, (guint)piece->content.len);
-    if (!piece->last)
-        return WIRE_MORE_TO_COME;
-    const bool fits = unpack_frame(wire, whole->data, whole->len, frame);
-    g_hash_table_remove(wire->pieces, sender);
-    return fits ? WIRE_WHOLE : WIRE_REFUSED;
-}
-
-WireStatus wire_read_frame(Wire *wire, uint32_t sender, const void *bytes, size_t size,
-                           Takt__Wire__Frame **frame)
+const Takt__Wire__Frame *wire_read_frame(Wire *wire, const void *bytes, size_t size,
+                                         Takt__Wire__Frame__BodyCase body)
 {
     arena_clear(&wire->read);
-    if (!unpack_frame(wire, bytes, size, frame))
-        return WIRE_REFUSED;
-    if ((*frame)->body_case == TAKT__WIRE__FRAME__BODY_PIECE)
-        return add_piece(wire, GUINT_TO_POINTER(sender), frame);
-    return WIRE_WHOLE;
+    const Takt__Wire__Frame *frame =
+        arena_unpack(&wire->read, &takt__wire__frame__descriptor, bytes, size);
+    if (!frame)
+        wire_refuse(wire, "it is not a frame of takt.proto");
+    else if (frame->version != TAKT__WIRE__VERSION__VERSION_CURRENT)
+        wire_refuse(wire, "it is of protocol version %u, and this takt speaks %d", frame->version,
+                    TAKT__WIRE__VERSION__VERSION_CURRENT);
+    else if (frame->body_case != body)
+        wire_refuse(wire, "it is not a %s",
+                    protobuf_c_message_descriptor_get_field(frame->base.descriptor, body)->name);
+    else
+        return frame;
+    return NULL;
 }
 
 GBytes *briefing_pack(const Model *model, const Briefing *briefing)
@@ -196,11 +147,10 @@ static Briefing *copy_briefing(const Model *model, const Takt__Wire__Briefing *m
 Briefing *briefing_unpack(const Model *model, GBytes *bytes)
 {
     Wire *wire = wire_new(model, NULL);
-    Takt__Wire__Frame *frame = NULL;
-    Briefing *briefing = NULL;
-    if (unpack_frame(wire, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &frame) &&
-        frame->body_case == TAKT__WIRE__FRAME__BODY_BRIEFING)
-        briefing = copy_briefing(model, frame->briefing);
+    const Takt__Wire__Frame *frame =
+        wire_read_frame(wire, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                        TAKT__WIRE__FRAME__BODY_BRIEFING);
+    Briefing *briefing = frame ? copy_briefing(model, frame->briefing) : NULL;
     wire_free(wire);
     return briefing;
 }

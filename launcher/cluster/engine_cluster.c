@@ -1,4 +1,5 @@
 /* The engine of a cluster: joins the coordinator to the crew, and recovers from a lost worker. */
+#include "cluster/actor_job.h"
 #include "cluster/clock/worker.h"
 #include "cluster/engine_driver.h"
 #include "cluster/merger.h"
@@ -65,7 +66,7 @@ static void call_worker(void *context, uint32_t worker, Call *call)
 {
     Cluster *cluster = context;
     Address address = {cluster->crew, worker};
-    const Postbox postbox = {send_by_crew, &address, MESSAGE_SIZE_LIMIT / 2};
+    const Postbox postbox = {send_by_crew, &address};
     call->trace = cluster->trace;
     worker_log_note_call(cluster->log, worker, call, cluster->now);
     if (!wire_send_call(cluster->wire, call, &postbox))
@@ -111,12 +112,10 @@ static void recover(Cluster *cluster, const CrewNews *loss)
 static void take_reply(Cluster *cluster, const CrewNews *news)
 {
     Reply reply;
-    const WireStatus status =
-        wire_read_reply(cluster->wire, news->worker, news->bytes, news->size, &reply);
-    if (status == WIRE_REFUSED)
+    if (!wire_read_reply(cluster->wire, news->worker, news->bytes, news->size, &reply)) {
         reject(cluster, news->worker, wire_problem(cluster->wire));
-    if (status != WIRE_WHOLE)
         return;
+    }
     if (reply.complaint) {
         reject(cluster, reply.culprit, reply.complaint);
         return;
@@ -332,8 +331,11 @@ Engine *cluster_start(const Scenario *scenario, const EngineOptions *options, GE
         .hosts = options->hosts,
         .worker_count = worker_count,
         .job = JOB_ACTORS,
+        .main = actor_job_run,
         .briefing = cluster->packed_briefing,
         .shared = &cluster->setup,
+        .notice = options->output.notice,
+        .context = options->output.context,
     };
     cluster->crew = crew_start(&crew, error);
     if (!cluster->crew) {

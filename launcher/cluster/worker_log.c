@@ -1,6 +1,6 @@
 #include "cluster/worker_log.h"
 
-#include "cluster/clock/worker.h"
+#include "cluster/actor_job.h"
 #include "cluster/engine_driver.h"
 #include "error.h"
 
@@ -136,7 +136,7 @@ static char *describe_loss(const WorkerLog *log, const CrewNews *loss, Time cloc
     g_autofree char *name = worker_log_name(log, loss->worker);
     ActorId actor = ACTOR_NONE;
     if (loss->last_words)
-        worker_crash_site(log->model, loss->last_words, &actor, &clock);
+        actor_job_crash_site(log->model, loss->last_words, &actor, &clock);
     g_autofree char *when = clock == TIME_NEVER ? g_strdup("the end") : time_describe(clock);
     if (actor == ACTOR_NONE)
         return g_strdup_printf("%s %s, at %s", name, loss->cause, when);

@@ -36,7 +36,7 @@ static void pass_on(void *wire, uint32_t worker, Call *call)
 static void read_as_reply(Wire *wire, uint32_t sender, const uint8_t *bytes, size_t size)
 {
     Reply reply;
-    if (wire_read_reply(wire, sender, bytes, size, &reply) != WIRE_WHOLE)
+    if (!wire_read_reply(wire, sender, bytes, size, &reply))
         return;
     if (reply.figures) {
         Figures *figures = figures_new(model->actor_count);
@@ -64,7 +64,7 @@ static void read_as_reply(Wire *wire, uint32_t sender, const uint8_t *bytes, siz
 static void read_as_call(Wire *wire, uint32_t receiver, const uint8_t *bytes, size_t size)
 {
     Call call;
-    if (wire_read_call(wire, bytes, size, &call) != WIRE_WHOLE)
+    if (!wire_read_call(wire, bytes, size, &call))
         return;
     Kernel *kernel =
         kernel_new(model, &(KernelOptions){.placement = &plan->placement, .worker = receiver});

@@ -19,7 +19,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from hosts_lab import MODEL, Job, Relay, isolation, portable, processes_in, wait_until
+from hosts_lab import MODEL, Job, Relay, isolation, processes_in, results_in
+from running import wait_until
 
 TIMEOUT = 0.6
 
@@ -108,7 +109,7 @@ def disturbed_run(takt, folder, seed, expected, tally):
                 getattr(scene, fault)()
                 tally[fault] += 1
             assert run.finish() == expected[0], "the trace differs"
-        assert portable(folder / "results.json") == expected[1], "the results differ"
+        assert results_in(folder / "results.json") == expected[1], "the results differ"
         scene.signal_jobs(joiners, signal.SIGCONT)
         for joiner in joiners:
             wait_until(lambda pid=joiner.pid: not processes_in(pid), "takt join to end")
@@ -124,7 +125,7 @@ def main(takt, first, runs):
         folder = Path(name)
         (folder / "model.yaml").write_text(MODEL)
         with Job([takt, "run", "model.yaml", "--trace", "-", "--json", "one.json"], folder) as run:
-            expected = run.finish(), portable(folder / "one.json")
+            expected = run.finish(), results_in(folder / "one.json")
         for seed in range(first, first + runs):
             shutil.rmtree(folder / "tmp")
             try:

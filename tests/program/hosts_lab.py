@@ -1,7 +1,6 @@
 """What the tests of many hosts share: jobs to disturb, a network to cut, and namespaces."""
 
 import contextlib
-import json
 import os
 import re
 import select
@@ -9,10 +8,9 @@ import signal
 import socket
 import subprocess
 import threading
-import time
 from pathlib import Path
 
-PATIENCE = 60
+from running import PATIENCE, portable, wait_until
 
 # The links go both ways, so that every worker is needed until the end.
 MODEL = """
@@ -28,19 +26,8 @@ actors:
 """
 
 
-def wait_until(condition, what):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"still waiting for {what}"
-        time.sleep(0.005)
-    return result
-
-
-def portable(path):
-    """The results in a JSON file, without those that depend on the placement."""
-    results = json.loads(Path(path).read_text(), parse_float=str)
-    del results["run"]
-    return results
+def results_in(path):
+    return portable(Path(path).read_text())
 
 
 def processes_in(group):

@@ -1,7 +1,5 @@
 """A model as a cluster: the same bytes in every placement, few messages, and recovery."""
 
-import subprocess
-
 import pytest
 from running import on_terminal
 
@@ -114,14 +112,11 @@ BOMB = """
 
 
 @pytest.fixture
-def bomb(write, root, tmp_path):
+def bomb(write, compile_actor):
     """A model whose actor `fuse` runs this statement at 7.5 s."""
 
     def build(statement):
-        source = write("bomb.c", BOMB % statement)
-        include = root / "actors" / "include"
-        command = ["cc", "-shared", "-fPIC", "-I", include, source, "-o", tmp_path / "bomb.so"]
-        subprocess.run(command, check=True)
+        compile_actor("bomb", BOMB % statement)
         model = cell(2, 50)
         model["actors"]["match"] = {"type": "source", "at": [7.5], "to": "fuse"}
         model["actors"]["fuse"] = {"type": "custom", "library": "bomb.so"}

@@ -12,7 +12,8 @@ import subprocess
 
 import pytest
 import zmq
-from hosts_lab import MODEL, PATIENCE, Job, Relay, portable, wait_until
+from hosts_lab import MODEL, Job, Relay, results_in
+from running import PATIENCE, wait_until
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def lab(binary, write, tmp_path):
             def check(self, run, *more):
                 """The run gives the bytes of one process. Returns how often it recovered."""
                 assert run.finish() == self.run(*more, name="one.json").finish()
-                assert portable(tmp_path / "results.json") == portable(tmp_path / "one.json")
+                assert results_in(tmp_path / "results.json") == results_in(tmp_path / "one.json")
                 return json.loads((tmp_path / "results.json").read_text())["run"]["recoveries"]
 
         yield Lab()
@@ -134,13 +135,12 @@ def test_a_sweep_is_spread_over_joiners(lab, tmp_path):
     joiner = lab.join(run, "--workers", 2)
     run.finish()
     joiner.finish()
-    assert portable(tmp_path / "many.json") == portable(tmp_path / "one.json")
+    assert results_in(tmp_path / "many.json") == results_in(tmp_path / "one.json")
 
 
-def test_native_code_needs_the_joiners_consent(lab, root, tmp_path):
+def test_native_code_needs_the_joiners_consent(lab, compile_actor, root, tmp_path):
     shutil.copy(root / "configs/overflow-c.yaml", tmp_path / "model.yaml")
-    build = ["cc", "-shared", "-fPIC", "-I", root / "actors/include", root / "configs/overflow.c"]
-    subprocess.run([*build, "-o", tmp_path / "overflow.so"], check=True)
+    compile_actor("overflow", (root / "configs/overflow.c").read_text())
     run = lab.listen("--until", "5 h")
     wary = lab.join(run)
     wary.finish(status=1)

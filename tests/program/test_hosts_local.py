@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 import pytest
-from hosts_lab import MODEL, Job, isolation, wait_until
+from hosts_lab import MODEL, Job, isolation
+from running import wait_until
 
 
 @pytest.fixture

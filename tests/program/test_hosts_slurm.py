@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hosts_lab import ISOLATED, MODEL, Job, isolation, portable
+from hosts_lab import ISOLATED, MODEL, Job, isolation, results_in
 
 SWEEP = "sweep model.yaml --vary actors.mill.count=3,4 --replications 4"
 
@@ -54,14 +54,14 @@ def test_a_run_and_a_sweep_spread_over_two_nodes(binary, takt, write, model, tmp
 
     takt("run", model, "--json", "one.json", "--trace", "one.csv")
     assert text("run.csv") == text("one.csv")
-    assert portable(tmp_path / "run.json") == portable(tmp_path / "one.json")
+    assert results_in(tmp_path / "run.json") == results_in(tmp_path / "one.json")
     assert "signal 9" in text("run.log")
     assert set(text("nodes.txt").split()) == {"SLURMD_NODENAME=node1", "SLURMD_NODENAME=node2"}
     assert "--keys=-" in text("commands.txt")
 
     assert text("sweep.status") == "0\n", text("sweep.log")
     takt(*SWEEP.split(), "--json", "one.json")
-    assert portable(tmp_path / "sweep.json") == portable(tmp_path / "one.json")
+    assert results_in(tmp_path / "sweep.json") == results_in(tmp_path / "one.json")
     assert text("steps.txt").count("StepId=2.0") == 2
     assert text("left.txt") == ""
     assert not (tmp_path / "config").exists(), "the keys of an allocation stay in memory"

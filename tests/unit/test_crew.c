@@ -1,5 +1,6 @@
 /* The crew with real processes, and a job that does as it is told. */
 #include "cluster/crew/crew.h"
+#include "cluster/net/sockets.h"
 #include "error.h"
 
 #include <setjmp.h>
@@ -24,8 +25,7 @@ static void spin(double seconds)
     }
 }
 
-/* These two take the place of the library's jobs. */
-int worker_run_actors(Tether *tether, const Assignment *assignment)
+static int do_as_told(Tether *tether, const Assignment *assignment)
 {
     tether_on_crash(tether, describe, "in mill-2");
     const void *bytes = NULL;
@@ -48,14 +48,10 @@ int worker_run_actors(Tether *tether, const Assignment *assignment)
     return 0;
 }
 
-int worker_run_study(Tether *tether, const Assignment *assignment)
-{
-    return worker_run_actors(tether, assignment);
-}
-
 static Crew *start(uint32_t count)
 {
-    CrewOptions options = {.worker_count = count, .hosts = {.local = true, .patience = 0.4}};
+    CrewOptions options = {
+        .worker_count = count, .main = do_as_told, .hosts = {.local = true, .patience = 0.4}};
     Crew *crew = crew_start(&options, NULL);
     assert_non_null(crew);
     return crew;
@@ -101,6 +97,23 @@ static void nothing_is_dropped_past_the_high_water_mark(void **state)
         expect_answer(crew, answer);
     }
     assert_int_equal(crew_receive(crew, 0).kind, CREW_NOTHING);
+    stop(crew);
+}
+
+static void a_message_longer_than_a_socket_takes_comes_whole_both_ways(void **state)
+{
+    (void)state;
+    Crew *crew = start(1);
+    g_autoptr(GString) order = g_string_new(NULL);
+    for (unsigned number = 0; order->len <= MESSAGE_SIZE_LIMIT; number++)
+        g_string_append_printf(order, "%999u", number);
+    tell(crew, 0, order->str);
+    tell(crew, 0, "short");
+    const CrewNews news = crew_receive(crew, LONG_MS);
+    g_string_prepend(order, "0:1:");
+    assert_int_equal(news.size, order->len + 1);
+    assert_int_equal(memcmp(news.bytes, order->str, news.size), 0);
+    expect_answer(crew, "0:2:short");
     stop(crew);
 }
 
@@ -217,6 +230,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_dropped_past_the_high_water_mark),
+        cmocka_unit_test(a_message_longer_than_a_socket_takes_comes_whole_both_ways),
         cmocka_unit_test(a_killed_worker_is_reported_while_another_talks),
         cmocka_unit_test(a_crash_or_an_exit_leaves_last_words),
         cmocka_unit_test(the_last_message_comes_before_the_loss),

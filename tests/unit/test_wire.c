@@ -17,13 +17,12 @@ typedef struct {
     Plan *plan;
     Wire *writer, *reader;
     Kernel *kernel; /* of OUT */
-    GPtrArray *sent;
-    Postbox postbox;
+    GByteArray *sent;
 } Bench;
 
 static void keep(void *sent, const void *bytes, size_t size)
 {
-    g_ptr_array_add(sent, g_bytes_new(bytes, size));
+    g_byte_array_append(sent, bytes, (guint)size);
 }
 
 static int set_up(void **state)
@@ -39,15 +38,14 @@ static int set_up(void **state)
     bench->writer = wire_new(model, placement);
     bench->reader = wire_new(model, placement);
     bench->kernel = kernel_new(model, &(KernelOptions){.placement = placement, .worker = OUT});
-    bench->sent = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    bench->postbox = (Postbox){keep, bench->sent, 1000};
+    bench->sent = g_byte_array_new();
     return 0;
 }
 
 static int tear_down(void **state)
 {
     Bench *bench = *state;
-    g_ptr_array_unref(bench->sent);
+    g_byte_array_unref(bench->sent);
     kernel_free(bench->kernel);
     wire_free(bench->writer);
     wire_free(bench->reader);
@@ -57,19 +55,11 @@ static int tear_down(void **state)
     return 0;
 }
 
-static WireStatus pass_reply(Bench *bench, const Reply *sent, Reply *received)
+static bool pass_reply(Bench *bench, const Reply *sent, Reply *received)
 {
-    g_ptr_array_set_size(bench->sent, 0);
-    assert_true(wire_send_reply(bench->writer, sent, &bench->postbox));
-    WireStatus status = WIRE_MORE_TO_COME;
-    for (guint index = 0; index < bench->sent->len; index++) {
-        assert_int_equal(status, WIRE_MORE_TO_COME);
-        size_t size = 0;
-        const void *bytes = g_bytes_get_data(bench->sent->pdata[index], &size);
-        assert_in_range(size, 1, bench->postbox.size_limit);
-        status = wire_read_reply(bench->reader, MILL, bytes, size, received);
-    }
-    return status;
+    g_byte_array_set_size(bench->sent, 0);
+    assert_true(wire_send_reply(bench->writer, sent, &(Postbox){keep, bench->sent}));
+    return wire_read_reply(bench->reader, MILL, bench->sent->data, bench->sent->len, received);
 }
 
 static void assert_problem(const Bench *bench, const char *words)
@@ -80,11 +70,11 @@ static void assert_problem(const Bench *bench, const char *words)
 
 static void assert_refused(Bench *bench, Reply reply, const char *words)
 {
-    assert_int_equal(pass_reply(bench, &reply, &(Reply){0}), WIRE_REFUSED);
+    assert_false(pass_reply(bench, &reply, &(Reply){0}));
     assert_problem(bench, words);
 }
 
-static void rows_come_through_in_pieces_and_cost_only_what_varies(void **state)
+static void rows_come_through_and_cost_only_what_varies(void **state)
 {
     Bench *bench = *state;
     enum { COUNT = 1000 };
@@ -92,11 +82,11 @@ static void rows_come_through_in_pieces_and_cost_only_what_varies(void **state)
     for (uint32_t index = 0; index < COUNT; index++)
         rows[index] = (TraceRow){{index, 0, 0, 1, index % 3}, 7, FEED, MILL, ACTOR_NONE, TRACE_C2};
     Reply reply;
-    assert_int_equal(pass_reply(bench, &(Reply){.rows = {rows, COUNT}}, &reply), WIRE_WHOLE);
+    assert_true(pass_reply(bench, &(Reply){.rows = {rows, COUNT}}, &reply));
     assert_int_equal(reply.rows.count, COUNT);
     assert_memory_equal(reply.rows.items, rows, sizeof rows);
     /* A time and a counter make 12 bytes a row. */
-    assert_in_range(bench->sent->len, 12, 17);
+    assert_in_range(bench->sent->len, 12 * COUNT, 12 * COUNT + 200);
 }
 
 static void records_that_do_not_fit_the_model_are_refused(void **state)
@@ -140,11 +130,10 @@ static void another_version_and_a_short_column_are_refused(void **state)
     for (uint32_t newer = 0; newer < 2; newer++) {
         frame.version = TAKT__WIRE__VERSION__VERSION_CURRENT + newer;
         const size_t size = takt__wire__frame__pack(&frame, bytes);
-        assert_int_equal(wire_read_reply(bench->reader, MILL, bytes, size, &(Reply){0}),
-                         WIRE_REFUSED);
+        assert_false(wire_read_reply(bench->reader, MILL, bytes, size, &(Reply){0}));
         assert_problem(bench, problems[newer]);
     }
-    assert_int_equal(wire_read_reply(bench->reader, MILL, "\xff", 1, &(Reply){0}), WIRE_REFUSED);
+    assert_false(wire_read_reply(bench->reader, MILL, "\xff", 1, &(Reply){0}));
 }
 
 static Letter letter_with(Part *part)
@@ -229,7 +218,7 @@ static void a_briefing_must_fit_the_model(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WIRE_TEST(rows_come_through_in_pieces_and_cost_only_what_varies),
+        WIRE_TEST(rows_come_through_and_cost_only_what_varies),
         WIRE_TEST(records_that_do_not_fit_the_model_are_refused),
         WIRE_TEST(another_version_and_a_short_column_are_refused),
         WIRE_TEST(a_letter_that_cannot_be_true_is_not_delivered),

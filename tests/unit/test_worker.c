@@ -88,18 +88,15 @@ static void send_call(void *context, uint32_t worker, Call *call)
     Network *network = context;
     call->trace = TRACE_PARTS;
     call->grant.budget = (uint64_t)g_rand_int_range(network->random, 1, 600);
-    const Postbox postbox = {enqueue, &network->links[worker].calls, 4000};
+    const Postbox postbox = {enqueue, &network->links[worker].calls};
     assert_true(wire_send_call(network->wire, call, &postbox));
 }
 
 static void take_reply(Network *network, uint32_t worker, const void *bytes, size_t size)
 {
     Reply reply;
-    const WireStatus status = wire_read_reply(network->wire, worker, bytes, size, &reply);
-    if (status == WIRE_REFUSED)
+    if (!wire_read_reply(network->wire, worker, bytes, size, &reply))
         fail_msg("%s", wire_problem(network->wire));
-    if (status != WIRE_WHOLE)
-        return;
     const char *problem =
         reply.complaint ? reply.complaint : coordinator_take(network->coordinator, worker, &reply);
     if (problem)
@@ -196,8 +193,7 @@ static char *run_apart(const Model *model, uint64_t seed, Time pause)
     const WorkerSetup setup = {&network.briefing, network.plan};
     for (uint32_t worker = 0; worker < count; worker++) {
         Link *link = &network.links[worker];
-        link->process =
-            worker_new(model, &setup, worker, &(Postbox){enqueue, &link->replies, 4000});
+        link->process = worker_new(model, &setup, worker, &(Postbox){enqueue, &link->replies});
         worker_begin(link->process);
     }
     run_network(&network, pause, text);

@@ -1,11 +1,5 @@
 #include "cluster/clock/worker.h"
 
-#include "cluster/crew/crew.h"
-#include "error.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-
 /* Between two looks at what has been written. */
 enum { EVENTS_AT_A_TIME = 512 };
 /* Letters are packed and unpacked a few at a time, so that they never leave the cache. */
@@ -214,11 +208,10 @@ void worker_answer(Worker *worker, const void *bytes, size_t size)
     if (worker->complained)
         return;
     Call call;
-    const WireStatus status = wire_read_call(worker->wire, bytes, size, &call);
-    if (status == WIRE_REFUSED)
+    if (!wire_read_call(worker->wire, bytes, size, &call)) {
         complain(worker, WIRE_COORDINATOR, wire_problem(worker->wire));
-    if (status != WIRE_WHOLE)
         return;
+    }
     kernel_set_trace(worker->kernel, call.trace);
     if (call.resets)
         kernel_reset_statistics(worker->kernel, call.reset_at);
@@ -235,60 +228,7 @@ void worker_answer(Worker *worker, const void *bytes, size_t size)
         collect(worker, call.collect_at, call.task == TASK_COLLECT_FINAL);
 }
 
-/* The whole stamp is there so that equal words mean the same crash. */
-static void describe_crash(void *context, char *text, size_t size)
+ActorId worker_position(const Worker *worker, Stamp *stamp)
 {
-    const Worker *worker = context;
-    Stamp stamp = {0};
-    const ActorId actor = worker->kernel ? kernel_position(worker->kernel, &stamp) : ACTOR_NONE;
-    snprintf(text, size, "%u %" PRId64 " %u %u %u %u", actor, stamp.time, stamp.blocked,
-             stamp.fall_back, stamp.choice, stamp.move);
-}
-
-bool worker_crash_site(const Model *model, const char *last_words, ActorId *actor, Time *time)
-{
-    g_auto(GStrv) words = g_strsplit(last_words, " ", 3);
-    guint64 id = 0, microseconds = 0;
-    if (g_strv_length(words) < 3 ||
-        !g_ascii_string_to_unsigned(words[0], 10, 0, ACTOR_NONE, &id, NULL) ||
-        !g_ascii_string_to_unsigned(words[1], 10, 0, TIME_NEVER, &microseconds, NULL))
-        return false;
-    *actor = id < model->actor_count ? (ActorId)id : ACTOR_NONE;
-    *time = (Time)microseconds;
-    return true;
-}
-
-static void send_by_tether(void *tether, const void *bytes, size_t size)
-{
-    tether_send(tether, bytes, size);
-}
-
-static void serve(Tether *tether, const Assignment *assignment, const WorkerSetup *setup)
-{
-    const Postbox postbox = {send_by_tether, tether, MESSAGE_SIZE_LIMIT / 2};
-    Worker *worker = worker_new(assignment->scenario->model, setup, assignment->index, &postbox);
-    tether_on_crash(tether, describe_crash, worker);
-    worker_begin(worker);
-    const void *bytes = NULL;
-    size_t size = 0;
-    while (tether_receive(tether, &bytes, &size))
-        worker_answer(worker, bytes, size);
-    tether_on_crash(tether, NULL, NULL);
-    worker_free(worker);
-}
-
-int worker_run_actors(Tether *tether, const Assignment *assignment)
-{
-    if (assignment->shared) {
-        serve(tether, assignment, assignment->shared);
-        return STATUS_ENDED;
-    }
-    const Model *model = assignment->scenario->model;
-    g_autofree Briefing *briefing = briefing_unpack(model, assignment->briefing);
-    if (!briefing || assignment->index >= briefing->worker_count)
-        return STATUS_FAILED;
-    Plan *plan = plan_new(model, briefing->worker_of, briefing->worker_count);
-    serve(tether, assignment, &(WorkerSetup){briefing, plan});
-    plan_free(plan);
-    return STATUS_ENDED;
+    return worker->kernel ? kernel_position(worker->kernel, stamp) : ACTOR_NONE;
 }

@@ -20,10 +20,10 @@ void worker_free(Worker *worker);
 
 /* Builds its actors, and sends the first reply. */
 void worker_begin(Worker *worker);
-/* Takes a message, and replies once the call is whole. After a complaint it does nothing more. */
+/* Takes a call, and replies. After a complaint it does nothing more. */
 void worker_answer(Worker *worker, const void *bytes, size_t size);
 
-/* Reads the last words of a worker that crashed. The actor may be ACTOR_NONE. */
-bool worker_crash_site(const Model *model, const char *last_words, ActorId *actor, Time *time);
+/* As kernel_position. Before worker_begin it gives ACTOR_NONE, and leaves the stamp alone. */
+ActorId worker_position(const Worker *worker, Stamp *stamp);
 
 #endif

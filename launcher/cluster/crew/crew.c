@@ -4,6 +4,7 @@
 #include "cluster/crew/inbox.h"
 #include "cluster/crew/liveness.h"
 #include "cluster/crew/lobby.h"
+#include "cluster/crew/pieces.h"
 #include "cluster/crew/slurm.h"
 #include "cluster/crew/tether.h"
 #include "cluster/crew/vacancies.h"
@@ -114,10 +115,10 @@ void crew_send(Crew *crew, uint32_t worker, const void *bytes, size_t size)
     Seat *seat = &crew->seats[worker];
     if (seat->state != SEAT_WORKING)
         return;
-    if (roster_address(crew, seat->line))
-        socket_send(crew->router, bytes, size, 0);
-    else
-        liveness_note_cut(crew, seat);
+    while (roster_address(crew, seat->line))
+        if (!pieces_send_next(crew->router, &bytes, &size))
+            return;
+    liveness_note_cut(crew, seat);
 }
 
 static Seat *next_loss(Crew *crew)

@@ -4,6 +4,7 @@
 #define TAKT_CREW_H
 
 #include "cluster/crew/hosts.h"
+#include "cluster/net/sockets.h"
 #include "model/load.h"
 
 typedef struct Crew Crew;
@@ -11,9 +12,12 @@ typedef struct Crew Crew;
 /* A worker's end of its connection. */
 typedef struct Tether Tether;
 
-enum { MESSAGE_SIZE_LIMIT = 64 << 20, WORKER_LIMIT = 20000 };
+enum { WORKER_LIMIT = 20000 };
 
-/* What a worker does, until tether_receive returns false. `briefing` is the same for all. A forked
+/* Of a job's message, either way. A longer one loses its worker. */
+enum { JOB_MESSAGE_LIMIT = INT32_MAX };
+
+/* What a worker is given for its job. `briefing` is the same for all. A forked
  * worker shares the launcher's scenario; one that joins loads it from the files that it is sent. */
 typedef struct {
     const Scenario *scenario;
@@ -22,10 +26,12 @@ typedef struct {
     const void *shared; /* CrewOptions.shared if it was forked, else NULL */
 } Assignment;
 
-typedef enum { JOB_ACTORS, JOB_STUDY } Job;
+/* Works until tether_receive returns false, and returns the exit status of the process. */
+typedef int JobMain(Tether *tether, const Assignment *assignment);
 
-/* The two jobs. Each returns the exit status of the process. */
-int worker_run_actors(Tether *tether, const Assignment *assignment);
+/* How a job is named to a worker that joins. */
+typedef enum { JOB_ACTORS, JOB_STUDY, JOBS } Job;
+
 int worker_run_study(Tether *tether, const Assignment *assignment);
 
 typedef struct {
@@ -33,9 +39,10 @@ typedef struct {
     HostOptions hosts;
     uint32_t worker_count;
     Job job;
+    JobMain *main;
     GBytes *briefing;
     const void *shared; /* spares forked workers from decoding the briefing */
-    /* A line for the user, such as who has joined. If NULL, it goes to standard error. */
+    /* A line for the user, such as who has joined. May be NULL. */
     void (*notice)(void *context, const char *text);
     void *context;
 } CrewOptions;

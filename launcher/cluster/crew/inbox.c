@@ -2,8 +2,9 @@
 
 #include "cluster/crew/liveness.h"
 #include "cluster/crew/lobby.h"
+#include "cluster/crew/pieces.h"
 
-enum { CONTROL_SIZE_LIMIT = 1 << 16 };
+enum { HELLO_SIZE_LIMIT = 1 << 16 };
 
 typedef struct {
     Seat *sender;
@@ -35,14 +36,16 @@ static void obey(Crew *crew, Seat *seat, const Control *control)
     } else if (control && control->kind_case == TAKT__CREW__CONTROL__KIND_REFUSAL) {
         g_autofree char *reason = control_printable(control->refusal->reason);
         seat_fail(crew, seat, g_strconcat("declined: ", reason, NULL), 0);
-    } else if (!control_is_sign(control, TAKT__CREW__SIGN__SIGN_ALIVE)) {
+    } else if (!control_is_sign(control, TAKT__CREW__SIGN__SIGN_ALIVE) &&
+               !pieces_add(&seat->pieces, control)) {
         seat_fail(crew, seat, g_strdup("sent a malformed message"), 0);
     }
 }
 
 static void read_control(Crew *crew, const Line *line, Seat *seat)
 {
-    Control *control = control_receive(crew->router, &crew->frame, CONTROL_SIZE_LIMIT);
+    Control *control =
+        control_receive(crew->router, &crew->frame, seat ? MESSAGE_SIZE_LIMIT : HELLO_SIZE_LIMIT);
     if (seat)
         obey(crew, seat, control);
     else if (line && control && control->kind_case == TAKT__CREW__CONTROL__KIND_HELLO)
@@ -63,10 +66,13 @@ static bool read_message(Crew *crew, int timeout_ms, Seat **sender)
     if (seat)
         seat->heard = true;
     socket_receive(crew->router, &crew->frame);
-    if (control_follows(&crew->frame))
+    if (control_follows(&crew->frame)) {
         read_control(crew, named ? &line : NULL, seat);
-    else if (seat && !seat->restarts_pending && seat->has_begun)
-        *sender = seat;
+    } else if (seat) {
+        pieces_join(&seat->pieces, &crew->frame);
+        if (!seat->restarts_pending && seat->has_begun)
+            *sender = seat;
+    }
     return true;
 }
 

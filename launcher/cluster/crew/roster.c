@@ -35,8 +35,6 @@ void roster_notice(const Crew *crew, const char *format, ...)
     va_end(arguments);
     if (crew->options.notice)
         crew->options.notice(crew->options.context, text);
-    else
-        g_printerr("takt: %s\n", text);
 }
 
 void seat_assign(Crew *crew, Seat *seat, bool joined)
@@ -99,6 +97,7 @@ void seat_vacate(Crew *crew, Seat *seat)
 
 void seat_clear(Seat *seat)
 {
+    g_clear_pointer(&seat->pieces, g_byte_array_unref);
     g_free(seat->host);
     g_free(seat->cause);
     g_free(seat->last_words);

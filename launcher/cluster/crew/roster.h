@@ -25,6 +25,7 @@ typedef struct {
     Line line;
     uint32_t restarts_pending; /* until it has confirmed them, its messages are stale */
     uint32_t false_starts;
+    GByteArray *pieces; /* of the message that is coming, or NULL */
     uint64_t ticket;
     int pid;
     char *host, *cause, *last_words;

@@ -1,10 +1,10 @@
 #include "cluster/crew/tether.h"
 
 #include "cluster/crew/child.h"
-#include "cluster/crew/control.h"
+#include "cluster/crew/pieces.h"
 #include "error.h"
 
-enum { SIGN_SIZE_LIMIT = 16, RECONNECT_MS = 10 };
+enum { RECONNECT_MS = 10 };
 
 typedef enum { TETHER_WORKING, TETHER_RESTARTING, TETHER_RELEASED } TetherState;
 
@@ -14,25 +14,35 @@ struct Tether {
     TetherState state;
 };
 
+static void obey(Tether *tether, GByteArray **pieces)
+{
+    Control *control = control_receive(tether->socket, &tether->frame, SIZE_MAX);
+    if (control_is_sign(control, TAKT__CREW__SIGN__SIGN_RESTART))
+        tether->state = TETHER_RESTARTING;
+    else if (!pieces_add(pieces, control))
+        tether->state = TETHER_RELEASED;
+    control_free(control);
+}
+
 bool tether_receive(Tether *tether, const void **bytes, size_t *size)
 {
-    if (tether->state != TETHER_WORKING)
-        return false;
-    if (socket_receive(tether->socket, &tether->frame) && !control_follows(&tether->frame)) {
-        *bytes = zmq_msg_data(&tether->frame);
-        *size = zmq_msg_size(&tether->frame);
-        return true;
+    g_autoptr(GByteArray) pieces = NULL;
+    while (tether->state == TETHER_WORKING) {
+        if (socket_receive(tether->socket, &tether->frame) && !control_follows(&tether->frame)) {
+            pieces_join(&pieces, &tether->frame);
+            *bytes = zmq_msg_data(&tether->frame);
+            *size = zmq_msg_size(&tether->frame);
+            return true;
+        }
+        obey(tether, &pieces);
     }
-    Control *control = control_receive(tether->socket, &tether->frame, SIGN_SIZE_LIMIT);
-    bool restart = control_is_sign(control, TAKT__CREW__SIGN__SIGN_RESTART);
-    tether->state = restart ? TETHER_RESTARTING : TETHER_RELEASED;
-    control_free(control);
     return false;
 }
 
 void tether_send(Tether *tether, const void *bytes, size_t size)
 {
-    socket_send(tether->socket, bytes, size, 0);
+    while (pieces_send_next(tether->socket, &bytes, &size)) {
+    }
 }
 
 void tether_on_crash(Tether *tether, Describe *describe, void *context)
@@ -41,15 +51,14 @@ void tether_on_crash(Tether *tether, Describe *describe, void *context)
     child_on_crash(describe, context);
 }
 
-int tether_work(void *socket, Job job, const Assignment *assignment)
+int tether_work(void *socket, JobMain *job, const Assignment *assignment)
 {
     Tether tether = {.socket = socket};
     zmq_msg_init(&tether.frame);
     int status = STATUS_ENDED;
     while (true) {
         tether.state = TETHER_WORKING;
-        status = job == JOB_ACTORS ? worker_run_actors(&tether, assignment)
-                                   : worker_run_study(&tether, assignment);
+        status = job(&tether, assignment);
         child_on_crash(NULL, NULL);
         if (tether.state != TETHER_RESTARTING)
             break;
@@ -76,7 +85,7 @@ int tether_forked_main(const void *context, uint32_t index, uint64_t ticket, con
     control_send_hello(socket, hello);
 
     Assignment assignment = {options->scenario, index, options->briefing, options->shared};
-    int status = tether_work(socket, options->job, &assignment);
+    int status = tether_work(socket, options->main ? options->main : worker_run_study, &assignment);
     /* The job gave up, and its last message may say why. */
     zmq_close(socket);
     context_close(zmq);

@@ -72,7 +72,7 @@ static void receive_file(Guest *guest, ModelFiles *files)
 static Scenario *receive_scenario(Guest *guest, const Welcome *welcome)
 {
     if (welcome->file_count > FILE_COUNT_LIMIT || welcome->index >= WORKER_LIMIT ||
-        welcome->job > JOB_STUDY)
+        welcome->job >= JOBS)
         decline(guest, "the coordinator sent a malformed message");
     ModelFiles *files = model_files_new_sealed();
     for (uint32_t file = 0; file < welcome->file_count; file++)
@@ -116,7 +116,7 @@ noreturn void guest_main(const JoinOptions *options, Visit *visit,
     control_send_sign(guest.socket, TAKT__CREW__SIGN__SIGN_READY);
     if (!options->quiet)
         g_printerr("takt: joined %s as worker %u\n", options->endpoint, welcome->index + 1);
-    int status = tether_work(guest.socket, (Job)welcome->job, &assignment);
+    int status = tether_work(guest.socket, options->jobs[welcome->job], &assignment);
     uplink_flush();
     child_exit(status);
 }

@@ -2,13 +2,13 @@
 #ifndef TAKT_JOINER_H
 #define TAKT_JOINER_H
 
+#include "cluster/crew/crew.h"
 #include "cluster/net/keyring.h"
-
-#include <stdint.h>
 
 typedef struct {
     const char *endpoint;
     Pass pass;
+    JobMain *jobs[JOBS];
     uint32_t workers;
     double wait; /* seconds for which each tries to reach the coordinator */
     bool allow_native;

@@ -8,7 +8,7 @@
 
 /* The frames of a request, as ZeroMQ's RFC 27 orders them. */
 enum { ZAP_VERSION, ZAP_REQUEST, ZAP_MECHANISM = 5, ZAP_KEY, ZAP_FRAMES };
-enum { RAW_KEY_SIZE = 32, HANDSHAKE_MS = 10000, PORT_LIMIT = 65535 };
+enum { HANDSHAKE_MS = 10000, PORT_LIMIT = 65535 };
 
 #define SCHEME "tcp://"
 
@@ -103,7 +103,7 @@ static bool parse_address(const char *endpoint, bool wildcards, Address *address
         }
     }
     g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
-                "\"%s\" is not an address; write tcp://HOST:PORT, such as tcp://%s:7700", endpoint,
+                "'%s' is not an address; write tcp://HOST:PORT, such as tcp://%s:7700", endpoint,
                 wildcards ? "*" : "head-node");
     return false;
 }

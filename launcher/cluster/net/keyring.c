@@ -13,7 +13,7 @@
 #define COORDINATOR "coordinator"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { FORMAT = 1, FILE_SIZE_LIMIT = 4096, RAW_KEY_SIZE = 32 };
+enum { FORMAT = 1, FILE_SIZE_LIMIT = 4096 };
 
 static char *own_folder(void)
 {

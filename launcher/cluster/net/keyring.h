@@ -6,7 +6,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { KEY_SIZE = 41 }; /* Z85 text, and its NUL */
+/* As bytes, and as Z85 text with its NUL. */
+enum { RAW_KEY_SIZE = 32, KEY_SIZE = 41 };
 
 #define DEFAULT_PASS "worker"
 

@@ -1,7 +1,5 @@
 #include "cluster/net/sockets.h"
 
-#include "cluster/crew/crew.h"
-
 #include <errno.h>
 #include <signal.h>
 

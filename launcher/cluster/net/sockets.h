@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <zmq.h>
 
+enum { MESSAGE_SIZE_LIMIT = 64 << 20 };
+
 void socket_set(void *socket, int option, int value);
 /* Its sends never wait and are never dropped, and closing it waits only briefly. */
 void *socket_open(void *context, int type);
