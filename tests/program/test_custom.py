@@ -2,7 +2,6 @@
 
 import math
 import shutil
-import subprocess
 
 import pytest
 
@@ -307,6 +306,7 @@ def test_a_burst_is_no_loop(custom):
         ("takt.forward{part = part, to_storage = 1}", "in that storage already"),
         ("takt.forward{part = part}", "needs a storage or an output"),
         ("takt.forward{part = part, output = 1}", "'output' is unknown here"),
+        ("takt.forward(part, 1)", "write {NAME = VALUE, ...}, with part, "),
         ("takt.timer{delay = -1}", "a delay is"),
         ("takt.timer{delay = '5 min'}", "`delay` must be a number"),
         ("takt.destroy{}", "needs a part"),
@@ -344,13 +344,11 @@ def test_check_finds_mistakes(takt, write, mine, cause):
 
 
 @pytest.fixture
-def library(write, root, tmp_path):
-    """Compiles C as users do, and gives a model with it."""
+def library(write, compile_actor):
+    """Gives a model whose custom actor has that C code."""
 
     def call(code):
-        path = write("mine.c", "#include <takt/actor.h>\n#include <stdio.h>\n" + code)
-        flags = ["-shared", "-fPIC", "-I", root / "actors" / "include"]
-        subprocess.run(["cc", *flags, "-o", tmp_path / "mine.so", path], check=True)
+        compile_actor("mine", "#include <takt/actor.h>\n#include <stdio.h>\n" + code)
         mine = {"type": "custom", "library": "mine.so"}
         return write("model.yaml", {"actors": {"mine": mine, "blanks": source(1, 2)}})
 

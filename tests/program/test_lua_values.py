@@ -1,6 +1,7 @@
 """{lua: ...} values, signals, and the sandbox that all scripts run in."""
 
 import json
+import math
 import statistics
 
 import pytest
@@ -54,6 +55,23 @@ def one_part(expression):
         ),
         ("select(2, xpcall(error, function(e) return e .. '!' end, 'no'))", "no!"),
         ("select(3, pcall(function() return 1, 'two' end))", "two"),
+        (
+            "for base, last in pairs{[2] = 62, [3] = 39, [10] = 18} do local power = 1"
+            " for n = 1, last do power = power * base"
+            "  assert(math.log(power, base) == n and math.log(1 / power, base) == -n) end end"
+            " return math.log(0, 2) .. math.log(math.huge) .. math.exp(710) .. math.exp(-900)",
+            "-infinfinf0.0",
+        ),
+        ("type(math.pow) .. type(math.log10)", "nilnil"),
+        # Each of these might backtrack for long, as far as the sizes tell, but does not.
+        ("select(2, ('1, 2\\n'):rep(20000):gsub('(.-),%s*(.-)\\n', '%2'))", "20000"),
+        (
+            "local n = 0 for _ in ('(a(b))'):rep(9000):gmatch('%b()') do n = n + 1 end return n",
+            "9000",
+        ),
+        ("#('a '):rep(9000):match('^(.*) (.*) (.*) (.*) $')", "17993"),
+        ("('x = \"a]$\" '):rep(999):match('%f[%w](%w+)%s*=%s*([\"|])[^]]-[]]$?%2()', 3)", "x"),
+        ("('a'):rep(60):find(('a*'):rep(30) .. 'b', 1, true) or 'plain'", "plain"),
     ],
 )
 def test_expressions(run, expression, result):
@@ -86,6 +104,12 @@ def test_expressions(run, expression, result):
         ("local function f() while true do end end xpcall(f, f) return 1", "does not end"),
         ("table.move({}, 1, 1 << 60, 2)", "does not end"),
         ("string.rep('', 1 << 60)", "does not end"),
+        ("('a'):rep(60):find(('a*'):rep(30) .. 'b')", "does not end"),
+        ("('a'):rep(60):match(('[^b]-'):rep(30) .. '()%1')", "does not end"),
+        ("('a'):rep(60):gmatch(('(a?)'):rep(32) .. ('%1'):rep(61))()", "does not end"),
+        ("('b' .. ('a'):rep(60)):gsub(('%a+'):rep(20) .. 'b$', '')", "does not end"),
+        ("('('):rep(1e6):find('%b()')", "does not end"),
+        ("('a'):rep(999):find('a*a*a*[')", "malformed pattern"),
         ("local s = ('x'):rep(1e6) pcall(string.rep, s, 300) return 1", "more than 256 MB"),
         ("local function f() return 1 + f() end return f()", "stack overflow"),
     ],
@@ -95,6 +119,19 @@ def test_errors_name_the_line_the_actor_and_the_time(run, expression, cause):
     assert done.status != 0
     for piece in (cause, "model.yaml:7", "rack", "7 s"):
         assert piece in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "value"),
+    [
+        ("log(7, 1.5)", math.log(7, 1.5)),
+        ("log(1e-320)", math.log(1e-320)),
+        ("exp(705)", math.exp(705)),
+    ],
+)
+def test_the_portable_functions_are_accurate(run, call, value):
+    (result,) = run(one_part(f"('%a '):format(math.{call})")).json["groups"]
+    assert float.fromhex(result) == pytest.approx(value, rel=1e-15)
 
 
 def test_check_compiles_but_does_not_run(takt, write):

@@ -15,12 +15,11 @@ void custom_fail(Custom *custom, FaultKind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (!custom->failed)
         actor_fail(&custom->actor, kind, "%s", text);
     custom->failed = true;
-    g_free(text);
 }
 
 void custom_misuse(Custom *custom, const char *format, ...)
@@ -67,7 +66,9 @@ static void begin(Custom *custom)
     custom->begun = true;
     if (custom->actor.group->takes_parts && custom->storages->len == 0)
         custom_fail(custom, FAULT_MODEL,
-                    "parts are sent here, but the action `setup` has added no storage for them");
+                    "parts are sent here, but the action `setup` has added no storage for them: "
+                    "call %s there",
+                    custom->settings->script ? "takt.add_storage{}" : "takt_add_storage");
 }
 
 /* The agenda runs one move later, so that priorities cover all that this round has brought. */

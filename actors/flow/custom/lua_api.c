@@ -29,22 +29,28 @@ static int give(lua_State *lua, lua_Integer result)
     return finish(lua, 1);
 }
 
-/* Argument 1 is a table with no other keys than these, so that a slip is not passed over. */
-static void check_fields(lua_State *lua, const char *const *fields)
+/* Of the table that is argument 1, or NULL. A key that is no text counts as "". */
+static const char *first_unknown_key(lua_State *lua, const char *const *fields)
 {
-    luaL_checktype(lua, 1, LUA_TTABLE);
-    lua_settop(lua, 1);
     const char *unknown = NULL;
     for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 1)) {
         const char *key = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "";
         if (!g_strv_contains(fields, key) && (!unknown || strcmp(key, unknown) < 0))
             unknown = key;
     }
+    return unknown;
+}
+
+/* Argument 1 is a table with no other keys than these, so that a slip is not passed over. */
+static void check_fields(lua_State *lua, const char *const *fields)
+{
+    lua_settop(lua, 1);
+    const char *unknown = lua_istable(lua, 1) ? first_unknown_key(lua, fields) : "";
     if (!unknown)
         return;
-    lua_pushfstring(lua, *unknown ? "'%s' is unknown here" : "a value has no name", unknown);
+    lua_pushfstring(lua, *unknown ? "'%s' is unknown here" : "each value needs a name", unknown);
     for (size_t i = 0; fields[i]; i++)
-        lua_pushfstring(lua, i ? ", %s" : ": write NAME = VALUE, with %s", fields[i]);
+        lua_pushfstring(lua, i ? ", %s" : ": write {NAME = VALUE, ...}, with %s", fields[i]);
     lua_concat(lua, lua_gettop(lua) - 1);
     lua_error(lua);
 }

@@ -32,7 +32,10 @@ static void open_library(Custom *custom)
 {
     void *library = dlopen(custom->settings->library, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
-        custom_fail(custom, FAULT_MODEL, "cannot load the library: %s", dlerror());
+        custom_fail(
+            custom, FAULT_MODEL,
+            "cannot load the library: %s; it must be compiled for this host, with cc -shared -fPIC",
+            dlerror());
         return;
     }
     const TaktActions *actions = find_actions(custom, library);
@@ -92,12 +95,10 @@ static bool call_library(Custom *custom, const Call *call)
 {
     const bool answer = dispatch(&custom->user, ((const Native *)custom->program)->actions, call);
     if (custom->misuse) {
-        char *file = g_filename_display_basename(custom->settings->library);
-        char *cause = g_utf8_make_valid(custom->misuse, -1);
+        g_autofree char *file = g_filename_display_basename(custom->settings->library);
+        g_autofree char *cause = g_utf8_make_valid(custom->misuse, -1);
         custom_fail(custom, FAULT_MODEL, "%s, in `%s`: %s", file, action_names[call->action],
                     cause);
-        g_free(cause);
-        g_free(file);
     }
     return answer;
 }

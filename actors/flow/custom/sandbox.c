@@ -1,7 +1,5 @@
 #include "flow/custom/sandbox.h"
 
-#include <stdlib.h>
-
 enum { STEPS_PER_HOOK = 1000, BYTES_PER_STEP = 128 };
 
 static void *allocate(void *context, void *block, size_t old_size, size_t size)
@@ -30,9 +28,8 @@ void sandbox_charge(lua_State *lua, int64_t steps)
     lua_error(lua);
 }
 
-static void count_steps(lua_State *lua, lua_Debug *place)
+static void count_steps(lua_State *lua, G_GNUC_UNUSED lua_Debug *place)
 {
-    (void)place;
     sandbox_charge(lua, STEPS_PER_HOOK);
 }
 
@@ -67,6 +64,7 @@ Sandbox *sandbox_of_actor(Actor *actor)
     lua_State *lua = sandbox->state = lua_newstate(allocate, sandbox);
     *(Sandbox **)lua_getextraspace(lua) = sandbox;
     sandbox_open_base(lua);
+    sandbox_open_patterns(lua);
     sandbox_open_tables(lua);
     sandbox_open_numbers(lua);
     sandbox_open_world(lua);

@@ -45,8 +45,9 @@ void sandbox_load(lua_State *lua, const Script *script, bool is_expression);
 /* Takes the place off the front of Lua's message. `line` is then a line of the script's file. */
 const char *sandbox_split_message(const Script *script, const char *message, unsigned *line);
 
-/* Each adds to the globals. */
+/* Each adds to the globals, in this order. */
 void sandbox_open_base(lua_State *lua);
+void sandbox_open_patterns(lua_State *lua);
 void sandbox_open_tables(lua_State *lua);
 void sandbox_open_numbers(lua_State *lua);
 void sandbox_open_world(lua_State *lua);

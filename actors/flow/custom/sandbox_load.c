@@ -72,10 +72,7 @@ static bool compile(lua_State *lua, const char *prefix, const char *text, bool s
 static bool compile_script(lua_State *lua, const Script *script, bool is_expression,
                            bool stable_length)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *text = script->text;
-    if (g_str_has_prefix(text, byte_order_mark))
-        text += strlen(byte_order_mark);
     if (!is_expression)
         return compile(lua, "", text, stable_length);
     if (compile(lua, ARGUMENTS "return ", text, stable_length))

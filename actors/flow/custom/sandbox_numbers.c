@@ -2,14 +2,12 @@
 #include "flow/custom/sandbox.h"
 #include "kernel/random.h"
 
+#include <float.h>
 #include <lualib.h>
 
 static uint64_t *stream_of(lua_State *lua)
 {
-    uint64_t *stream = sandbox_of(lua)->stream;
-    if (!stream)
-        luaL_error(lua, "there are no random numbers here");
-    return stream;
+    return sandbox_of(lua)->stream;
 }
 
 static int push(lua_State *lua, double number)
@@ -44,15 +42,25 @@ static int math_random(lua_State *lua)
 static int math_exp(lua_State *lua)
 {
     const double x = luaL_checknumber(lua, 1);
-    return push(lua, fabs(x) < 700 ? portable_exp(x) : exp(x));
+    return push(lua, isnan(x) ? x : portable_exp(x));
+}
+
+static double logarithm(double x)
+{
+    if (x < 0)
+        return NAN;
+    return isfinite(x) ? portable_log(x) : x;
 }
 
 static int math_log(lua_State *lua)
 {
-    const double x = luaL_checknumber(lua, 1);
-    if (!lua_isnoneornil(lua, 2) || !isnormal(x) || x < 0)
-        return sandbox_call_replaced(lua);
-    return push(lua, portable_log(x));
+    const double natural = logarithm(luaL_checknumber(lua, 1));
+    if (lua_isnoneornil(lua, 2))
+        return push(lua, natural);
+    /* Scripts count digits with this, so a power of the base must give a whole number. */
+    const double ratio = natural / logarithm(luaL_checknumber(lua, 2));
+    const double whole = round(ratio);
+    return push(lua, fabs(ratio - whole) <= 2 * DBL_EPSILON * fabs(whole) ? whole : ratio);
 }
 
 static int uniform(lua_State *lua)
@@ -82,11 +90,16 @@ void sandbox_open_numbers(lua_State *lua)
         {"exp", math_exp},    {"log", math_log}, {"random", math_random},
         {"randomseed", NULL}, {NULL, NULL},
     };
+    /* Only some builds of Lua 5.4 still have these. */
+    static const luaL_Reg outdated[] = {{"cosh", NULL},  {"frexp", NULL}, {"ldexp", NULL},
+                                        {"log10", NULL}, {"pow", NULL},   {"sinh", NULL},
+                                        {"tanh", NULL},  {NULL, NULL}};
     static const luaL_Reg draws[] = {
         {"exponential", exponential}, {"normal", normal}, {"uniform", uniform}, {NULL, NULL}};
     luaL_requiref(lua, LUA_MATHLIBNAME, luaopen_math, true);
     lua_pop(lua, 1);
     sandbox_replace(lua, LUA_MATHLIBNAME, math);
+    sandbox_replace(lua, LUA_MATHLIBNAME, outdated);
     lua_newtable(lua);
     luaL_setfuncs(lua, draws, 0);
     lua_setglobal(lua, "random");
