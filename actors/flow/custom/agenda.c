@@ -3,9 +3,8 @@
 
 enum {
     PLAN_LIMIT = 10000000,
-    /* An instant can have this many events without a delay, and more for each part or earlier event
-     * that it has to deal with. A hand-over may be a round trip between processes, so costs more.
-     */
+    /* An instant can have this many events without a delay, and more for each part or earlier
+     * event. A hand-over may be a round trip between processes, so it costs more. */
     ALLOWANCE = 1000000,
     ALLOWANCE_PER_CAUSE = 100,
     HAND_OVER_COST = 50,
@@ -25,8 +24,7 @@ static int compare_in_agenda(gconstpointer first, gconstpointer second)
     return COMPARE(a->handle, b->handle);
 }
 
-/* A generate is the only plan here whose storage is the destination, and the only without a part.
- */
+/* Only a generate has no part, and only its storage is the destination. */
 static int compare_at_destination(gconstpointer first, gconstpointer second)
 {
     const Plan *a = first;
@@ -34,7 +32,7 @@ static int compare_at_destination(gconstpointer first, gconstpointer second)
     if (a->priority != b->priority)
         return COMPARE(a->priority, b->priority);
     if (a->storage != b->storage)
-        return COMPARE(a->storage->destination.place.index, b->storage->destination.place.index);
+        return COMPARE(storage_number(a->storage), storage_number(b->storage));
     if (a->held != b->held)
         return held_compare(a->held, b->held);
     return COMPARE(a->handle, b->handle);
@@ -238,9 +236,9 @@ static void carry_out(Custom *custom, Plan *plan)
     const Plan done = *plan;
     plan->tag = NULL;
     plan_end(custom, plan);
-    const Call timer = {.action = ACTION_TIMER,
-                        .storage = done.storage ? done.storage->destination.place.index : 0,
-                        .text = done.tag};
+    const ActionCall timer = {.action = ACTION_TIMER,
+                              .storage = done.storage ? storage_number(done.storage) : 0,
+                              .text = done.tag};
     if (done.kind == TAKT_DESTROY)
         held_destroy(custom, done.held);
     else if (done.kind == TAKT_ITERATE)
@@ -283,8 +281,7 @@ void agenda_run(Custom *custom)
         continue;
     if (custom->failed || custom->pause > 0)
         return;
-    for (guint i = 0; i < custom->storages->len; i++)
-        inputs_invite(custom, custom->storages->pdata[i]);
+    inputs_invite(custom);
 
     GArray *blocked = custom->maybe_blocked;
     while (blocked->len > 0 && !find_plan(custom, blocked, blocked->len - 1))
@@ -307,7 +304,7 @@ static void report_blocked(Custom *custom, Plan *plan)
     outlet_trace_blocked(actor, blocked.held->part,
                          place.type == TAKT_OUTPUT ? actor->group->to.ids[place.index - 1]
                                                    : actor->id);
-    held_call(custom, blocked.held, (Call){.action = ACTION_BLOCKED, .place = place});
+    held_call(custom, blocked.held, (ActionCall){.action = ACTION_BLOCKED, .place = place});
     if (actor->group->on_blocked == ON_BLOCKED_DROP && place.type == TAKT_OUTPUT &&
         g_hash_table_contains(custom->plans, GSIZE_TO_POINTER(blocked.handle)))
         held_destroy(custom, blocked.held);

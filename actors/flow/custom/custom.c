@@ -31,7 +31,7 @@ void custom_misuse(Custom *custom, const char *format, ...)
     va_end(arguments);
 }
 
-bool custom_call(Custom *custom, Call call)
+bool custom_call(Custom *custom, ActionCall call)
 {
     custom->changed |= custom->defines[ACTION_TEST_ENTRY] && call.action != ACTION_TEST_ENTRY;
     if (custom->failed || !custom->defines[call.action])
@@ -62,8 +62,9 @@ static void start(Actor *actor)
 static void begin(Custom *custom)
 {
     custom->language->open(custom);
-    custom_call(custom, (Call){.action = ACTION_SETUP});
+    custom_call(custom, (ActionCall){.action = ACTION_SETUP});
     custom->begun = true;
+    ports_find_entrances(custom);
     if (custom->actor.group->takes_parts && custom->storages->len == 0)
         custom_fail(custom, FAULT_MODEL,
                     "parts are sent here, but the action `setup` has added no storage for them: "
@@ -109,9 +110,9 @@ static void handle(Actor *actor, const Event *event)
         break;
     case EVENT_SIGNAL:
         agenda_note_signal(custom);
-        custom_call(custom, (Call){.action = ACTION_SIGNAL,
-                                   .text = actor->group->signals.items[event->entry].name,
-                                   .number = event->payload.number});
+        custom_call(custom, (ActionCall){.action = ACTION_SIGNAL,
+                                         .text = actor->group->signals.items[event->entry].name,
+                                         .number = event->payload.number});
         if (custom->changed || custom->defines[ACTION_SIGNAL])
             go_on_soon(custom);
         break;

@@ -32,6 +32,7 @@ typedef struct {
     int64_t kept; /* places for senders that were invited */
     TaktOrder order;
     Symbol attribute;
+    bool has_input;
     GTree *parts;    /* Held, in order */
     Ranking callers; /* that wait for a place */
 } Storage;
@@ -94,13 +95,13 @@ typedef struct {
     TaktPlace place;
     const char *text; /* the tag, or the signal's name */
     double number;    /* the position, or the signal's value */
-} Call;
+} ActionCall;
 
 typedef struct {
     /* Sets Custom.defines, or fails. */
     void (*open)(Custom *custom);
     /* Returns the answer of `iterate` or `test_entry`. */
-    bool (*call)(Custom *custom, const Call *call);
+    bool (*call)(Custom *custom, const ActionCall *call);
     /* The part is going out of reach, and has a `reference`. */
     void (*release)(Custom *custom, Held *held);
     void (*close)(Custom *custom);
@@ -127,6 +128,8 @@ struct Custom {
     GHashTable *ports; /* see fan.h */
     int input_count, output_count;
     int *input_storages;
+    GPtrArray *entrances;      /* the storages that an input leads to, in order */
+    GTree *refusing;           /* those whose `test_entry` has refused a forward, by number */
     GHashTable *callers;       /* see ports.c */
     GPtrArray *turned_away;    /* callers whose part failed `test_entry` */
     GHashTable *parts, *plans; /* by handle */
@@ -157,6 +160,11 @@ static inline Storage *custom_storage(const Custom *custom, int number)
     return custom->storages->pdata[number - 1];
 }
 
+static inline int storage_number(const Storage *storage)
+{
+    return storage->destination.place.index;
+}
+
 static inline void *tree_first(GTree *tree)
 {
     GTreeNode *node = g_tree_node_first(tree);
@@ -164,7 +172,7 @@ static inline void *tree_first(GTree *tree)
 }
 
 /* custom.c. An action that is not defined answers true. */
-bool custom_call(Custom *custom, Call call);
+bool custom_call(Custom *custom, ActionCall call);
 void custom_misuse(Custom *custom, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void custom_fail(Custom *custom, FaultKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
@@ -198,13 +206,13 @@ int held_compare(gconstpointer first, gconstpointer second);
 /* Gives it its place again, after an action that may have changed it. */
 void held_sort(Held *held);
 /* Calls the action and then held_sort. */
-void held_call(Custom *custom, Held *held, Call call);
+void held_call(Custom *custom, Held *held, ActionCall call);
 void held_destroy(Custom *custom, Held *held);
 Storage *storage_new(int number, int64_t capacity, TaktOrder order, Symbol attribute);
 void storage_free(gpointer storage);
 bool storage_has_room(const Storage *storage);
 bool storage_admits(Custom *custom, const Storage *storage, Held *held, TaktPlace source);
-void storage_enter(Custom *custom, Storage *storage, Held *held, Call call);
+void storage_enter(Custom *custom, Storage *storage, Held *held, ActionCall call);
 /* Ends the part's events. Returns the number of the storage. */
 int storage_leave(Custom *custom, Held *held);
 void storage_iterate(Custom *custom, Storage *storage, const char *tag);
@@ -213,10 +221,12 @@ void storage_serve(Custom *custom, Storage *storage);
 
 /* ports.c */
 void ports_start(Custom *custom);
+/* After `setup`. */
+void ports_find_entrances(Custom *custom);
 void ports_stop(Custom *custom);
 void input_handle(Custom *custom, const Event *event);
 void inputs_try_again(Custom *custom);
-void inputs_invite(Custom *custom, Storage *storage);
+void inputs_invite(Custom *custom);
 void output_handle(Custom *custom, const Event *event);
 /* Sends one part, if it can. */
 void output_serve(Custom *custom, Output *output);

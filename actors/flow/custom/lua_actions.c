@@ -6,7 +6,7 @@ typedef struct {
 } Program;
 
 typedef struct {
-    const Call *call;
+    const ActionCall *call;
     bool answer;
 } Invocation;
 
@@ -71,7 +71,7 @@ static void release_part(Custom *custom, Held *held)
     luaL_unref(lua, LUA_REGISTRYINDEX, held->reference);
 }
 
-static void push_arguments(lua_State *lua, const Call *call)
+static void push_arguments(lua_State *lua, const ActionCall *call)
 {
     if (call->action == ACTION_SIGNAL) {
         lua_pushstring(lua, call->text);
@@ -110,7 +110,7 @@ static int invoke(lua_State *lua)
     return 0;
 }
 
-static bool call_script(Custom *custom, const Call *call)
+static bool call_script(Custom *custom, const ActionCall *call)
 {
     Invocation invocation = {call, false};
     return run(custom, invoke, &invocation) && invocation.answer;

@@ -56,7 +56,7 @@ static void open_library(Custom *custom)
     custom->defines[ACTION_SIGNAL] = actions->signal;
 }
 
-static bool dispatch(TaktActor *user, const TaktActions *actions, const Call *call)
+static bool dispatch(TaktActor *user, const TaktActions *actions, const ActionCall *call)
 {
     const TaktPart part = call->held ? call->held->handle : 0;
     switch (call->action) {
@@ -91,7 +91,7 @@ static bool dispatch(TaktActor *user, const TaktActions *actions, const Call *ca
     return true;
 }
 
-static bool call_library(Custom *custom, const Call *call)
+static bool call_library(Custom *custom, const ActionCall *call)
 {
     const bool answer = dispatch(&custom->user, ((const Native *)custom->program)->actions, call);
     if (custom->misuse) {

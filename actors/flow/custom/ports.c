@@ -23,10 +23,17 @@ static gboolean caller_equal(gconstpointer first, gconstpointer second)
     return a->actor == b->actor && a->entry == b->entry && a->port == b->port;
 }
 
+static int compare_numbers(gconstpointer a, gconstpointer b)
+{
+    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
+}
+
 void ports_start(Custom *custom)
 {
     custom->callers = g_hash_table_new_full(caller_hash, caller_equal, g_free, NULL);
     custom->turned_away = g_ptr_array_new();
+    custom->entrances = g_ptr_array_new();
+    custom->refusing = g_tree_new(compare_numbers);
     custom->input_count = (int)MAX(custom->settings->inputs.list.count, 1);
     custom->input_storages = g_new(int, custom->input_count);
     for (int i = 0; i < custom->input_count; i++)
@@ -48,6 +55,15 @@ void ports_start(Custom *custom)
     }
 }
 
+void ports_find_entrances(Custom *custom)
+{
+    for (int i = 0; i < custom->input_count && custom->storages->len > 0; i++)
+        custom_storage(custom, custom->input_storages[i])->has_input = true;
+    for (int number = 1; number <= (int)custom->storages->len; number++)
+        if (custom_storage(custom, number)->has_input)
+            g_ptr_array_add(custom->entrances, custom_storage(custom, number));
+}
+
 void ports_stop(Custom *custom)
 {
     for (int i = 0; i < custom->output_count; i++) {
@@ -58,6 +74,8 @@ void ports_stop(Custom *custom)
     g_hash_table_unref(custom->ports);
     g_free(custom->input_storages);
     g_ptr_array_unref(custom->turned_away);
+    g_ptr_array_unref(custom->entrances);
+    g_tree_unref(custom->refusing);
     g_hash_table_unref(custom->callers);
 }
 
@@ -95,8 +113,9 @@ void inputs_try_again(Custom *custom)
     if (!custom->changed)
         return;
     custom->changed = false;
-    for (guint i = 0; i < custom->storages->len; i++)
-        destination_try_again(custom, custom->storages->pdata[i]);
+    for (GTreeNode *node = g_tree_node_first(custom->refusing); node; node = g_tree_node_next(node))
+        destination_try_again(custom, g_tree_node_value(node));
+    g_tree_remove_all(custom->refusing);
     for (guint i = 0; i < custom->turned_away->len; i++) {
         Caller *caller = custom->turned_away->pdata[i];
         caller->turned_away = false;
@@ -105,7 +124,7 @@ void inputs_try_again(Custom *custom)
     g_ptr_array_set_size(custom->turned_away, 0);
 }
 
-void inputs_invite(Custom *custom, Storage *storage)
+static void invite(Custom *custom, Storage *storage)
 {
     while (ranking_count(&storage->callers) > 0 && storage_has_room(storage)) {
         Caller *caller = ranking_pop(&storage->callers);
@@ -114,6 +133,12 @@ void inputs_invite(Custom *custom, Storage *storage)
         storage->kept++;
         sender_invite(&custom->actor, caller->sender);
     }
+}
+
+void inputs_invite(Custom *custom)
+{
+    for (guint i = 0; i < custom->entrances->len; i++)
+        invite(custom, custom->entrances->pdata[i]);
 }
 
 static void consider(Custom *custom, Caller *caller, Part *part)
@@ -133,7 +158,7 @@ static void consider(Custom *custom, Caller *caller, Part *part)
     sender_accept(actor, caller->sender);
     stay_begin(actor, part, caller->sender.actor->id);
     agenda_note_arrival(custom, part);
-    storage_enter(custom, storage, held, (Call){.action = ACTION_ENTRY, .place = source});
+    storage_enter(custom, storage, held, (ActionCall){.action = ACTION_ENTRY, .place = source});
 }
 
 void input_handle(Custom *custom, const Event *event)
@@ -169,10 +194,10 @@ static void note_departure(Custom *custom, Output *output, Held *held)
     const int storage = storage_leave(custom, held);
     stay_end(&custom->actor, held->part->entered);
     held->read_only = true;
-    custom_call(custom, (Call){.action = ACTION_EXIT,
-                               .storage = storage,
-                               .held = held,
-                               .place = output->destination.place});
+    custom_call(custom, (ActionCall){.action = ACTION_EXIT,
+                                     .storage = storage,
+                                     .held = held,
+                                     .place = output->destination.place});
     part_free(custom->actor.kernel, held->part);
     held_free(custom, held);
 }

@@ -58,10 +58,10 @@ void held_sort(Held *held)
             g_tree_insert(((Plan *)link->data)->tree, link->data, link->data);
 }
 
-void held_call(Custom *custom, Held *held, Call call)
+void held_call(Custom *custom, Held *held, ActionCall call)
 {
     call.held = held;
-    call.storage = held->storage->destination.place.index;
+    call.storage = storage_number(held->storage);
     custom_call(custom, call);
     held_sort(held);
 }
@@ -69,7 +69,7 @@ void held_call(Custom *custom, Held *held, Call call)
 void held_destroy(Custom *custom, Held *held)
 {
     const int storage = storage_leave(custom, held);
-    custom_call(custom, (Call){.action = ACTION_DESTROY, .storage = storage, .held = held});
+    custom_call(custom, (ActionCall){.action = ACTION_DESTROY, .storage = storage, .held = held});
     stay_drop(&custom->actor, held->part);
     held_free(custom, held);
 }
@@ -101,13 +101,13 @@ bool storage_has_room(const Storage *storage)
 
 bool storage_admits(Custom *custom, const Storage *storage, Held *held, TaktPlace source)
 {
-    return custom_call(custom, (Call){.action = ACTION_TEST_ENTRY,
-                                      .storage = storage->destination.place.index,
-                                      .held = held,
-                                      .place = source});
+    return custom_call(custom, (ActionCall){.action = ACTION_TEST_ENTRY,
+                                            .storage = storage_number(storage),
+                                            .held = held,
+                                            .place = source});
 }
 
-void storage_enter(Custom *custom, Storage *storage, Held *held, Call call)
+void storage_enter(Custom *custom, Storage *storage, Held *held, ActionCall call)
 {
     held->storage = storage;
     held->key = present_key(held);
@@ -125,14 +125,13 @@ int storage_leave(Custom *custom, Held *held)
     held->storage = NULL;
     if (tree_first(storage->destination.waiting))
         destination_serve_soon(custom, &storage->destination);
-    return storage->destination.place.index;
+    return storage_number(storage);
 }
 
 void storage_iterate(Custom *custom, Storage *storage, const char *tag)
 {
     GPtrArray *seen = g_ptr_array_new();
-    Call call = {
-        .action = ACTION_ITERATE, .storage = storage->destination.place.index, .text = tag};
+    ActionCall call = {.action = ACTION_ITERATE, .storage = storage_number(storage), .text = tag};
     for (GTreeNode *node = g_tree_node_first(storage->parts); node; node = g_tree_node_next(node)) {
         call.held = g_tree_node_key(node);
         call.number++;
@@ -153,7 +152,7 @@ static void generate(Custom *custom, Storage *storage, Plan *plan)
     part->moves = custom->moves;
     stay_begin(&custom->actor, part, ACTOR_NONE);
     storage_enter(custom, storage, held_new(custom, part),
-                  (Call){.action = ACTION_GENERATE, .text = tag});
+                  (ActionCall){.action = ACTION_GENERATE, .text = tag});
     g_free(tag);
 }
 
@@ -163,14 +162,15 @@ static void move_in(Custom *custom, Storage *storage, Plan *plan)
     const TaktPlace source = held->storage->destination.place;
     if (!storage_admits(custom, storage, held, source)) {
         plan_move(plan, storage->destination.refused);
+        g_tree_insert(custom->refusing, GINT_TO_POINTER(storage_number(storage)), storage);
         return;
     }
     storage_leave(custom, held);
-    custom_call(custom, (Call){.action = ACTION_EXIT,
-                               .storage = source.index,
-                               .held = held,
-                               .place = storage->destination.place});
-    storage_enter(custom, storage, held, (Call){.action = ACTION_ENTRY, .place = source});
+    custom_call(custom, (ActionCall){.action = ACTION_EXIT,
+                                     .storage = source.index,
+                                     .held = held,
+                                     .place = storage->destination.place});
+    storage_enter(custom, storage, held, (ActionCall){.action = ACTION_ENTRY, .place = source});
 }
 
 void storage_serve(Custom *custom, Storage *storage)
