@@ -2,9 +2,6 @@
 
 #include "kernel/script.h"
 
-const char *const rule_words[] = {"fifo", "lifo", "oldest", "priority", "edd",
-                                  "spt",  "lpt",  "mwkr",   "mor",      NULL};
-
 enum { TIE_KEYS = 3, TICKETS_PER_BLOCK = 64, PART_NUMBER_BITS = 39 };
 
 void ranker_start(Ranker *ranker, const Rule *rule)

@@ -1,5 +1,5 @@
 /* delay: holds many parts at once, each for its own time. */
-#include "flow/departures.h"
+#include "kernel/departures.h"
 
 typedef struct {
     const Value *time;

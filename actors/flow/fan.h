@@ -3,7 +3,7 @@
 #ifndef TAKT_FAN_H
 #define TAKT_FAN_H
 
-#include "flow/departures.h"
+#include "kernel/departures.h"
 
 /* In ActorType.wire: refuses more receivers than there are ports. */
 bool ports_suffice(Wiring *wiring, const Group *group, const char *key, const ActorList *receivers);
@@ -12,12 +12,6 @@ void port_start(GHashTable *ports, Outlet *outlet, Actor *actor, const ActorList
                 uint32_t index, uint32_t port);
 /* The port that a receiver's answer is for. */
 uint32_t port_of(GHashTable *ports, const Event *answer);
-
-static inline bool event_is_answer(const Event *event)
-{
-    return event->kind == EVENT_ACCEPT || event->kind == EVENT_REFUSE ||
-           event->kind == EVENT_INVITE || event->kind == EVENT_ROOM;
-}
 
 /* Its ports count from 1, which leaves 0 for the actor's ordinary outlet. */
 typedef struct {

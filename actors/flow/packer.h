@@ -3,7 +3,7 @@
 #ifndef TAKT_PACKER_H
 #define TAKT_PACKER_H
 
-#include "flow/departures.h"
+#include "kernel/departures.h"
 
 typedef struct Kit Kit;
 

@@ -5,9 +5,9 @@
  */
 #include "flow/queue.h"
 
-#include "flow/departures.h"
 #include "flow/fan.h"
 #include "flow/shelf.h"
+#include "kernel/departures.h"
 
 enum { WHEN_FULL_BLOCK, WHEN_FULL_DROP_OLDEST };
 enum { PORT_TO, PORT_IMPATIENT };

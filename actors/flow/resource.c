@@ -2,7 +2,7 @@
  * Its content is the amount in use. */
 #include "flow/resource.h"
 
-#include "flow/departures.h"
+#include "kernel/departures.h"
 #include "kernel/signal.h"
 
 enum { UTILISATION, GRANTS, MEAN_WAIT };

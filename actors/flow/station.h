@@ -3,7 +3,7 @@
 #ifndef TAKT_STATION_H
 #define TAKT_STATION_H
 
-#include "flow/departures.h"
+#include "kernel/departures.h"
 
 /* The first member of the actor's state. */
 typedef struct {

@@ -1,9 +1,10 @@
 /* Finds, among the actors that wait, those that wait for each other for good.
  *
- * Each node of the graph is something that may yet happen, and its edges lead to what could bring
- * that about: any one is enough. A deadlock is a circle of nodes that will never happen, in which
- * somebody is blocked. Where all only wait for parts, the plant has just run dry. */
+ * Each node of the graph is something that may yet happen, and edges lead to it from what could
+ * bring that about: any one is enough. A deadlock is a circle of nodes that will never happen, in
+ * which somebody is blocked. Where all only wait for parts, the plant has just run dry. */
 #include "kernel/actor.h"
+#include "kernel/digraph.h"
 
 /* For each actor: it goes on, and it sends a part. For each group: any member sends a part, a part
  * is sent to it, and a control is. */
@@ -12,22 +13,12 @@ typedef enum { GOES_ON, SENDS, GROUP_SENDS, GETS_PART, GETS_CONTROL, NODE_KINDS 
 typedef uint32_t Node;
 
 typedef struct {
-    Node from, to;
-} Edge;
-
-typedef struct {
     const Model *model;
     const Figures *figures;
-    GArray *edges;   /* Edge */
-    bool *by_itself; /* by ActorId */
+    GArray *edges;
+    bool *waits, *by_itself; /* by ActorId: it waits for others, and it goes on without them */
     uint32_t node_count;
 } Graph;
-
-/* The edges sorted by one end, and where each node's begin. */
-typedef struct {
-    Node *others;
-    uint32_t *first;
-} Index;
 
 #define NO_CIRCLE UINT32_MAX
 
@@ -58,9 +49,9 @@ static Node node(NodeKind kind, uint32_t index)
     return index * NODE_KINDS + kind;
 }
 
-static void add_edge(Graph *graph, Node from, Node to)
+static void may_follow(Graph *graph, Node effect, Node cause)
 {
-    g_array_append_val(graph->edges, ((Edge){from, to}));
+    edges_add(graph->edges, cause, effect);
 }
 
 static void add_wait(Graph *graph, const Wait *wait)
@@ -72,19 +63,21 @@ static void add_wait(Graph *graph, const Wait *wait)
         [WAIT_FOR_ANY_SENDER] = node(GETS_PART, group),
         [WAIT_FOR_CONTROL] = node(GETS_CONTROL, group),
     };
-    if (wait->kind >= G_N_ELEMENTS(targets))
+    if (wait->kind >= G_N_ELEMENTS(targets)) {
         graph->by_itself[wait->waiter] = true;
-    else
-        add_edge(graph, node(GOES_ON, wait->waiter), targets[wait->kind]);
+        return;
+    }
+    graph->waits[wait->waiter] = true;
+    may_follow(graph, node(GOES_ON, wait->waiter), targets[wait->kind]);
 }
 
 static void add_controls(Graph *graph, const Group *sender, const ActorList *receivers)
 {
     for (uint32_t i = 0; receivers->control && i < receivers->count; i++)
         if (receivers->control[i])
-            add_edge(graph,
-                     node(GETS_CONTROL, graph->model->actors[receivers->ids[i]].group->index),
-                     node(GROUP_SENDS, sender->index));
+            may_follow(graph,
+                       node(GETS_CONTROL, graph->model->actors[receivers->ids[i]].group->index),
+                       node(GROUP_SENDS, sender->index));
 }
 
 static void add_links(Graph *graph)
@@ -93,14 +86,13 @@ static void add_links(Graph *graph)
     for (guint i = 0; i < model->links->len; i++) {
         const GroupLink *link = &g_array_index(model->links, GroupLink, i);
         if (link->carries_parts)
-            add_edge(graph, node(GETS_PART, link->to), node(GROUP_SENDS, link->from));
+            may_follow(graph, node(GETS_PART, link->to), node(GROUP_SENDS, link->from));
     }
     for (const Group *group = model->groups; group < model->groups + model->group_count; group++) {
         add_controls(graph, group, &group->to);
         for (const Key *key = group->type->keys; key && key->name; key++)
             if (key->kind == KEY_RECEIVERS)
-                add_controls(graph, group,
-                             (const ActorList *)((const char *)group->settings + key->offset));
+                add_controls(graph, group, group_setting(group, key));
     }
 }
 
@@ -109,89 +101,27 @@ static void add_actor(Graph *graph, ActorId id)
 {
     const ActorInfo *info = &graph->model->actors[id];
     const bool is_empty = graph->figures->actors[id].content == 0 && !graph->by_itself[id];
-    add_edge(graph, node(SENDS, id),
-             is_empty ? node(GETS_PART, info->group->index) : node(GOES_ON, id));
-    add_edge(graph, node(GROUP_SENDS, info->group->index), node(SENDS, id));
+    may_follow(graph, node(SENDS, id),
+               is_empty ? node(GETS_PART, info->group->index) : node(GOES_ON, id));
+    may_follow(graph, node(GROUP_SENDS, info->group->index), node(SENDS, id));
     if (info->determiner != ACTOR_NONE && graph->figures->actors[id].content > 0)
-        add_edge(graph, node(SENDS, info->determiner), node(GOES_ON, id));
+        may_follow(graph, node(SENDS, info->determiner), node(GOES_ON, id));
 }
 
-static Index index_new(const Graph *graph, bool forwards)
-{
-    const Edge *edges = (const Edge *)graph->edges->data;
-    Index index = {g_new0(Node, graph->edges->len), g_new0(uint32_t, graph->node_count + 2U)};
-    for (guint i = 0; i < graph->edges->len; i++)
-        index.first[(forwards ? edges[i].from : edges[i].to) + 2]++;
-    for (Node id = 0; id < graph->node_count; id++)
-        index.first[id + 2] += index.first[id + 1];
-    for (guint i = 0; i < graph->edges->len; i++)
-        index.others[index.first[(forwards ? edges[i].from : edges[i].to) + 1]++] =
-            forwards ? edges[i].to : edges[i].from;
-    return index;
-}
-
-static void index_free(Index index)
-{
-    g_free(index.others);
-    g_free(index.first);
-}
-
-/* Marks what can be reached from `start` through unmarked nodes, and lists them as each is done. */
-static void walk(Index index, Node start, bool *marked, GArray *done)
-{
-    typedef struct {
-        Node node;
-        uint32_t next;
-    } Visit;
-    if (marked[start])
-        return;
-    GArray *path = g_array_new(FALSE, FALSE, sizeof(Visit));
-    marked[start] = true;
-    g_array_append_val(path, ((Visit){start, index.first[start]}));
-    while (path->len > 0) {
-        Visit *visit = &g_array_index(path, Visit, path->len - 1);
-        if (visit->next == index.first[visit->node + 1]) {
-            g_array_append_val(done, visit->node);
-            g_array_set_size(path, path->len - 1);
-            continue;
-        }
-        const Node other = index.others[visit->next++];
-        if (!marked[other])
-            g_array_append_val(path, ((Visit){other, index.first[other]}));
-        marked[other] = true;
-    }
-    g_array_unref(path);
-}
-
-/* For each node that will never happen, a node of its circle, by Kosaraju's two walks. */
+/* For each node that will never happen, the number of its circle. */
 static Node *find_circles(const Graph *graph)
 {
-    const Index forwards = index_new(graph, true);
-    const Index backwards = index_new(graph, false);
+    Digraph causes = digraph_new(graph->node_count, g_array_ref(graph->edges));
     g_autofree bool *happens = g_new0(bool, graph->node_count);
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Node));
-    for (ActorId id = 0; id < graph->model->actor_count; id++) {
-        const Node goes_on = node(GOES_ON, id);
-        if (graph->by_itself[id] || forwards.first[goes_on] == forwards.first[goes_on + 1])
-            walk(backwards, goes_on, happens, found);
-    }
-
-    Node *circles = g_new(Node, graph->node_count);
-    g_autofree bool *marked = g_memdup2(happens, graph->node_count);
-    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(Node));
-    for (Node id = 0; id < graph->node_count; id++) {
-        circles[id] = NO_CIRCLE;
-        walk(forwards, id, marked, order);
-    }
-    for (guint i = order->len; i-- > 0;) {
-        const Node start = g_array_index(order, Node, i);
-        g_array_set_size(found, 0);
-        walk(backwards, start, happens, found);
-        for (guint member = 0; member < found->len; member++)
-            circles[g_array_index(found, Node, member)] = start;
-    }
-    index_free(forwards);
-    index_free(backwards);
+    for (ActorId id = 0; id < graph->model->actor_count; id++)
+        happens[node(GOES_ON, id)] = graph->by_itself[id] || !graph->waits[id];
+    digraph_spread(&causes, happens);
+    digraph_walk(&causes, NULL);
+    Node *circles = g_steal_pointer(&causes.component);
+    for (Node id = 0; id < graph->node_count; id++)
+        if (happens[id])
+            circles[id] = NO_CIRCLE;
+    digraph_free(&causes);
     return circles;
 }
 
@@ -230,7 +160,8 @@ GArray *figures_deadlock(const Figures *figures, const Model *model, Time *close
 {
     Graph graph = {.model = model,
                    .figures = figures,
-                   .edges = g_array_new(FALSE, FALSE, sizeof(Edge)),
+                   .edges = edges_new(),
+                   .waits = g_new0(bool, model->actor_count),
                    .by_itself = g_new0(bool, model->actor_count),
                    .node_count = model->actor_count * NODE_KINDS};
     for (guint i = 0; i < figures->waits->len; i++)
@@ -244,6 +175,7 @@ GArray *figures_deadlock(const Figures *figures, const Model *model, Time *close
         actors = name_deadlocked(&graph, circles, closed);
     }
     g_array_unref(graph.edges);
+    g_free(graph.waits);
     g_free(graph.by_itself);
     return actors;
 }

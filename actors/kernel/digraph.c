@@ -1,7 +1,5 @@
 #include "kernel/digraph.h"
 
-#include <stdbool.h>
-
 GArray *edges_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(Edge));
@@ -49,7 +47,6 @@ typedef struct {
 } Visit;
 
 #define PLACED UINT32_MAX
-#define NO_NODE UINT32_MAX
 
 typedef struct {
     Digraph *graph;
@@ -128,4 +125,30 @@ void digraph_walk(Digraph *graph, const uint32_t *roots)
     for (uint32_t index = 0; index < count; index++)
         walk_from(&walk, roots ? roots[index] : index);
     g_free(walk.visits);
+}
+
+uint32_t digraph_next_on_loop(const Digraph *graph, uint32_t node)
+{
+    for (uint32_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++)
+        if (graph->component[graph->targets[edge]] == graph->component[node])
+            return graph->targets[edge];
+    return NO_NODE;
+}
+
+void digraph_spread(const Digraph *graph, bool *marked)
+{
+    g_autofree uint32_t *todo = g_new(uint32_t, graph->node_count);
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        if (marked[node])
+            todo[count++] = node;
+    while (count > 0) {
+        const uint32_t node = todo[--count];
+        for (uint32_t edge = graph->first[node]; edge < graph->first[node + 1]; edge++) {
+            const uint32_t next = graph->targets[edge];
+            if (!marked[next])
+                todo[count++] = next;
+            marked[next] = true;
+        }
+    }
 }

@@ -3,7 +3,10 @@
 #define TAKT_DIGRAPH_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
+
+#define NO_NODE UINT32_MAX
 
 typedef struct {
     uint32_t from, to;
@@ -30,5 +33,11 @@ void digraph_free(Digraph *graph);
 /* Depth first, so that a chain stays together in both orders. It starts from each of `roots`, which
  * lists every node or is NULL to start where no edge leads. */
 void digraph_walk(Digraph *graph, const uint32_t *roots);
+
+/* After the walk: the first successor from which a way leads back to `node`, or NO_NODE. */
+uint32_t digraph_next_on_loop(const Digraph *graph, uint32_t node);
+
+/* Marks every node that can be reached from a marked one. */
+void digraph_spread(const Digraph *graph, bool *marked);
 
 #endif

@@ -26,7 +26,13 @@ enum { OFFER_INVITED = 1 };
 Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event);
 void inlet_add_room(Inlet *inlet, Actor *actor, int64_t places);
 
-/* For EVENT_PART, EVENT_OFFER and EVENT_PASS. Returns the part if it has come to stay. */
+/* Whether an event is for inlet_handle. */
+HOT_INLINE bool event_is_for_inlet(const Event *event)
+{
+    return event->kind == EVENT_PART || event->kind == EVENT_OFFER || event->kind == EVENT_PASS;
+}
+
+/* Returns the part if it has come to stay. */
 HOT_INLINE Part *inlet_handle(Inlet *inlet, Actor *actor, const Event *event)
 {
     return LIKELY(event->kind == EVENT_PART) ? event->payload.part
@@ -40,6 +46,12 @@ HOT_INLINE void inlet_free_place(Inlet *inlet, Actor *actor)
         actor_send(actor, inlet->sole_sender, EVENT_ROOM);
     else if (inlet->mode == INLET_ASK)
         inlet_add_room(inlet, actor, 1);
+}
+
+HOT_INLINE void inlet_free_places(Inlet *inlet, Actor *actor, uint32_t places)
+{
+    for (; places > 0; places--)
+        inlet_free_place(inlet, actor);
 }
 
 /* The rest needs INLET_ASK. A shut inlet refuses even a sender that it has invited. */

@@ -20,6 +20,11 @@ typedef struct {
     const bool *control; /* for NAME.control; NULL if no entry is one */
 } ActorList;
 
+static inline bool actor_list_is_control(const ActorList *list, uint32_t entry)
+{
+    return list->control && list->control[entry];
+}
+
 typedef struct {
     uint32_t count;
     const Time *times; /* ascending */

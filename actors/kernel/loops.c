@@ -2,123 +2,48 @@
  * group share their links, so a loop of groups is a loop of actors. */
 #include "kernel/wiring.h"
 
-Neighbours neighbours_new(const Model *model)
-{
-    return g_new0(GArray *, model->group_count);
-}
-
-GArray *group_list_of(uint32_t group)
-{
-    return g_array_append_val(g_array_new(FALSE, FALSE, sizeof group), group);
-}
-
-void neighbours_add(Neighbours neighbours, uint32_t group, uint32_t other)
-{
-    if (neighbours[group])
-        g_array_append_val(neighbours[group], other);
-    else
-        neighbours[group] = group_list_of(other);
-}
-
-void neighbours_free(Neighbours neighbours, const Model *model)
-{
-    for (uint32_t i = 0; i < model->group_count; i++)
-        if (neighbours[i])
-            g_array_unref(neighbours[i]);
-    g_free(neighbours);
-}
-
-void neighbours_reach(Neighbours neighbours, GArray *todo, bool *reached)
-{
-    for (guint done = 0; done < todo->len; done++) {
-        const GArray *next = neighbours[g_array_index(todo, uint32_t, done)];
-        for (guint i = 0; next && i < next->len; i++) {
-            const uint32_t group = g_array_index(next, uint32_t, i);
-            if (!reached[group])
-                g_array_append_val(todo, group);
-            reached[group] = true;
-        }
-    }
-    g_array_unref(todo);
-}
-
 bool wiring_in_loop(Wiring *wiring, const Group *group)
 {
-    bool *reached = g_new0(bool, wiring->model->group_count);
-    neighbours_reach(wiring->downstream, group_list_of(group->index), reached);
-    const bool in_loop = reached[group->index];
-    g_free(reached);
-    return in_loop;
+    return digraph_next_on_loop(&wiring->downstream, group->index) != NO_NODE;
 }
 
-/* Takes away, again and again, the groups that nothing leads to. What is left lies on or behind a
- * loop, and this returns for each such group one that leads to it; for the others, UINT32_MAX. */
-static uint32_t *find_ways_back(const Model *model, Neighbours next)
-{
-    uint32_t *senders = g_new0(uint32_t, model->group_count);
-    for (uint32_t group = 0; group < model->group_count; group++)
-        for (guint i = 0; next[group] && i < next[group]->len; i++)
-            senders[g_array_index(next[group], uint32_t, i)]++;
-    GArray *free_groups = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t group = 0; group < model->group_count; group++)
-        if (senders[group] == 0)
-            g_array_append_val(free_groups, group);
-    for (guint done = 0; done < free_groups->len; done++) {
-        const GArray *others = next[g_array_index(free_groups, uint32_t, done)];
-        for (guint i = 0; others && i < others->len; i++)
-            if (--senders[g_array_index(others, uint32_t, i)] == 0)
-                g_array_append_val(free_groups, g_array_index(others, uint32_t, i));
-    }
-    uint32_t *back = g_new(uint32_t, model->group_count);
-    for (uint32_t group = 0; group < model->group_count; group++)
-        back[group] = UINT32_MAX;
-    for (uint32_t group = 0; group < model->group_count; group++)
-        for (guint i = 0; senders[group] > 0 && next[group] && i < next[group]->len; i++)
-            back[g_array_index(next[group], uint32_t, i)] = group;
-    g_array_unref(free_groups);
-    g_free(senders);
-    return back;
-}
-
-/* A group on a loop, with the loop's names, or NULL. */
-static const Group *find_loop(const Model *model, Neighbours next, GString *names)
+/* A group on a loop of these edges, which it frees, with the loop's names; or NULL. */
+static const Group *find_loop(const Model *model, GArray *edges, GString *names)
 {
     enum { NAMES_SHOWN = 400 };
-    uint32_t *back = find_ways_back(model, next);
+    Digraph graph = digraph_new(model->group_count, edges);
+    digraph_walk(&graph, NULL);
     uint32_t start = 0;
-    while (start < model->group_count && back[start] == UINT32_MAX)
+    while (start < model->group_count && digraph_next_on_loop(&graph, start) == NO_NODE)
         start++;
     const bool found = start < model->group_count;
-    for (uint32_t i = 0; found && i < model->group_count; i++)
-        start = back[start];
     if (found) {
+        /* The way from there may run into a smaller loop. */
+        g_autofree bool *passed = g_new0(bool, model->group_count);
+        for (; !passed[start]; start = digraph_next_on_loop(&graph, start))
+            passed[start] = true;
         g_string_assign(names, model->groups[start].name);
         uint32_t group = start;
         do {
-            group = back[group];
-            g_string_prepend(g_string_prepend(names, " -> "), model->groups[group].name);
+            group = digraph_next_on_loop(&graph, group);
+            g_string_append_printf(names, " -> %s", model->groups[group].name);
         } while (group != start && names->len < NAMES_SHOWN);
     }
-    g_free(back);
+    digraph_free(&graph);
     return found ? &model->groups[start] : NULL;
 }
 
 static bool check_relays(Wiring *wiring, GString *names)
 {
     const Model *model = wiring->model;
-    Neighbours next = neighbours_new(model);
-    for (uint32_t group = 0; group < model->group_count; group++) {
-        const GArray *feeds = wiring->feeds_into[group];
-        if (!(model->groups[group].type->traits & TRAIT_RELAYS))
-            continue;
-        for (guint i = 0; feeds && i < feeds->len; i++) {
-            const Feed *feed =
-                &g_array_index(wiring->feeds, Feed, g_array_index(feeds, uint32_t, i));
-            neighbours_add(next, model->actors[feed->senders.ids[0]].group->index, group);
-        }
+    GArray *edges = edges_new();
+    const Edge *inputs = (const Edge *)wiring->inputs->data;
+    for (guint i = 0; i < wiring->inputs->len; i++) {
+        const ActorId sender = g_array_index(wiring->feeds, Feed, inputs[i].to).senders.ids[0];
+        if (model->groups[inputs[i].from].type->traits & TRAIT_RELAYS)
+            edges_add(edges, model->actors[sender].group->index, inputs[i].from);
     }
-    const Group *group = find_loop(model, next, names);
-    neighbours_free(next, model);
+    const Group *group = find_loop(model, edges, names);
     return !group || wiring_refuse(wiring, group, "to",
                                    "nothing in the loop %s can hold a part; put a queue, a delay "
                                    "or a machine into it",
@@ -132,43 +57,44 @@ static bool is_way_out(const Group *group)
            !group->type->room;
 }
 
+/* For each group, whether a part can get from there to a way out. */
+static bool *find_ways_out(const Model *model)
+{
+    GArray *edges = edges_new();
+    const GroupLink *links = (const GroupLink *)model->links->data;
+    for (guint i = 0; i < model->links->len; i++)
+        if (links[i].carries_parts)
+            edges_add(edges, links[i].to, links[i].from);
+    Digraph upstream = digraph_new(model->group_count, edges);
+    bool *can_leave = g_new0(bool, model->group_count);
+    for (uint32_t group = 0; group < model->group_count; group++)
+        can_leave[group] = is_way_out(&model->groups[group]);
+    digraph_spread(&upstream, can_leave);
+    digraph_free(&upstream);
+    return can_leave;
+}
+
 /* A loop with no way out and a receiver that never refuses cannot even end in a deadlock. */
 static bool check_closed_loops(Wiring *wiring, GString *names)
 {
     const Model *model = wiring->model;
-    Neighbours upstream = neighbours_new(model);
-    Neighbours closed = neighbours_new(model);
-    bool *can_leave = g_new0(bool, model->group_count);
-    GArray *ways_out = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    const GroupLink *links = (const GroupLink *)model->links->data;
-    for (guint i = 0; i < model->links->len; i++)
-        if (links[i].carries_parts)
-            neighbours_add(upstream, links[i].to, links[i].from);
-    for (uint32_t group = 0; group < model->group_count; group++) {
-        can_leave[group] = is_way_out(&model->groups[group]);
-        if (can_leave[group])
-            g_array_append_val(ways_out, group);
-    }
-    neighbours_reach(upstream, ways_out, can_leave);
+    g_autofree bool *can_leave = find_ways_out(model);
+    g_autoptr(GArray) closed = edges_new();
     bool has_open = false;
+    const GroupLink *links = (const GroupLink *)model->links->data;
     for (guint i = 0; i < model->links->len; i++) {
         if (links[i].carries_parts && !can_leave[links[i].from]) {
-            neighbours_add(closed, links[i].from, links[i].to);
+            edges_add(closed, links[i].from, links[i].to);
             has_open |= !links[i].answered && model->groups[links[i].from].takes_parts;
         }
     }
-    const Group *group = has_open ? find_loop(model, closed, names) : NULL;
-    g_free(can_leave);
-    neighbours_free(upstream, model);
-    neighbours_free(closed, model);
+    const Group *group = has_open ? find_loop(model, g_steal_pointer(&closed), names) : NULL;
     g_string_prepend(names, "no part can leave the loop ");
     return !group || wiring_demand_until(wiring, group, "to", names->str);
 }
 
 bool wiring_check_loops(Wiring *wiring)
 {
-    GString *names = g_string_new("");
-    const bool sound = check_relays(wiring, names) && check_closed_loops(wiring, names);
-    g_string_free(names, TRUE);
-    return sound;
+    g_autoptr(GString) names = g_string_new("");
+    return check_relays(wiring, names) && check_closed_loops(wiring, names);
 }

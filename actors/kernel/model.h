@@ -31,6 +31,12 @@ typedef struct Group {
     bool controlled;  /* somebody sends parts to a member's control port */
 } Group;
 
+/* The setting for one of its type's keys. */
+static inline const void *group_setting(const Group *group, const Key *key)
+{
+    return (const char *)group->settings + key->offset;
+}
+
 /* How parts reach an actor. It follows from the model alone, never from the placement. */
 typedef enum {
     INLET_OPEN,   /* it never refuses, so it need not answer */

@@ -51,7 +51,7 @@ static uint32_t next_hopeful(const Outlet *outlet, uint32_t entry, uint32_t end)
 
 static bool is_open(const Model *model, const ActorList *receivers, uint32_t entry)
 {
-    return (receivers->control && receivers->control[entry]) ||
+    return actor_list_is_control(receivers, entry) ||
            model->actors[receivers->ids[entry]].inlet == INLET_OPEN;
 }
 
@@ -80,7 +80,7 @@ void outlet_start(Outlet *outlet, Actor *actor, const ActorList *receivers, uint
         Link *link = link_at(outlet, entry);
         link->receiver = actor_peer(actor, id);
         hope_for(outlet, entry);
-        link->kind = receivers->control && receivers->control[entry] ? EVENT_CONTROL : EVENT_PART;
+        link->kind = actor_list_is_control(receivers, entry) ? EVENT_CONTROL : EVENT_PART;
         link->mode = is_open(model, receivers, entry) ? INLET_OPEN : model->actors[id].inlet;
         if (link->mode == INLET_OPEN)
             link->room = UNLIMITED;
@@ -154,10 +154,9 @@ OUT_OF_LINE void outlet_give_notice(Outlet *outlet, Actor *actor)
     outlet->owes_notice = false;
 }
 
-static OutletNews leave(Outlet *outlet, Actor *actor, uint32_t entry)
+static OutletNews leave(Outlet *outlet, Actor *actor)
 {
     outlet->state = OUTLET_EMPTY;
-    outlet->taken_by = entry;
     if (UNLIKELY(outlet->owes_notice))
         outlet_give_notice(outlet, actor);
     return OUTLET_LEFT;
@@ -170,7 +169,7 @@ static OutletNews send_to(Outlet *outlet, Actor *actor, uint32_t entry)
     Part *part = outlet_take_back(outlet);
     if (link->room > 0) {
         outlet_hand_over(link, actor, part);
-        return leave(outlet, actor, entry);
+        return leave(outlet, actor);
     }
     Event *offer = tell(outlet, actor, entry, EVENT_OFFER);
     offer->payload.part = part;
@@ -319,7 +318,7 @@ OutletNews outlet_handle(Outlet *outlet, Actor *actor, const Event *event)
     case EVENT_INVITE:
         return take_invitation(outlet, actor, entry);
     case EVENT_ACCEPT:
-        return leave(outlet, actor, entry);
+        return leave(outlet, actor);
     case EVENT_REFUSE:
         return take_refusal(outlet, actor, event);
     default:
@@ -351,7 +350,7 @@ static bool settle(Outlet *outlet, Actor *actor, OutletNews news)
         stay_end(actor, outlet->entered);
     if ((news == OUTLET_LEFT || news == OUTLET_ROOM) && outlet->invitations > 0)
         outlet_pass(outlet, actor);
-    if (news == OUTLET_NO_ROOM && outlet_minds_blocking(actor)) {
+    if (news == OUTLET_NO_ROOM && actor->minds_blocking) {
         outlet->checks_blocked = true;
         actor_defer(actor, EVENT_BLOCKED);
     }

@@ -36,7 +36,6 @@ typedef struct {
     uint32_t count;
     uint32_t from, end; /* the entries that this part may use */
     uint32_t reach;     /* those before it have been tried */
-    uint32_t taken_by;  /* after OUTLET_LEFT: the entry */
     uint32_t invitations;
     Time since;   /* the part has wanted to leave since then */
     Time entered; /* the part's, for stay_end */
@@ -53,6 +52,13 @@ typedef enum {
      * fall-back step, the actor must try a part or call outlet_pass. */
     OUTLET_ROOM,
 } OutletNews;
+
+/* Whether an event comes from a receiver. */
+static inline bool event_is_answer(const Event *event)
+{
+    return event->kind == EVENT_ACCEPT || event->kind == EVENT_REFUSE ||
+           event->kind == EVENT_INVITE || event->kind == EVENT_ROOM;
+}
 
 /* `port` tells an actor's outlets apart: answers carry it in Event.port. Credit comes back with
  * port 0, so use outlet_owns to find the outlet of an answer. */
@@ -88,12 +94,6 @@ void outlet_trace_blocked(Actor *actor, Part *part, ActorId receiver);
 
 /* Adds a Wait for each entry that the held part may use, if it has no room. */
 void outlet_waits(const Outlet *outlet, const Actor *actor, GArray *waits);
-
-/* If not, step 4 would change nothing, and is left out. */
-static inline bool outlet_minds_blocking(const Actor *actor)
-{
-    return actor->minds_blocking;
-}
 
 /* The slow sides of the functions below. */
 OUT_OF_LINE bool outlet_send_slowly(Outlet *outlet, Actor *actor, Part *part);
@@ -149,7 +149,7 @@ HOT_INLINE bool outlet_send(Outlet *outlet, Actor *actor, Part *part)
         part_finish(actor, part);
         return true;
     }
-    if (!outlet->has_sole_credit || UNLIKELY(outlet_minds_blocking(actor)))
+    if (!outlet->has_sole_credit || UNLIKELY(actor->minds_blocking))
         return outlet_send_slowly(outlet, actor, part);
     outlet_await_credit(outlet, actor, part);
     return false;

@@ -49,6 +49,25 @@ struct Part {
     uint16_t attribute_room;
 };
 
+/* Linked by Part.next. A zeroed list is empty. */
+typedef struct {
+    Part *first, *last;
+} PartList;
+
+HOT_INLINE void part_list_add(PartList *list, Part *part)
+{
+    part->next = NULL;
+    *(list->first ? &list->last->next : &list->first) = part;
+    list->last = part;
+}
+
+HOT_INLINE Part *part_list_take(PartList *list)
+{
+    Part *part = list->first;
+    list->first = part->next;
+    return part;
+}
+
 /* The attributes that have a meaning. Set once any model exists. */
 extern struct Meanings {
     Symbol priority, due, patience, value;

@@ -82,6 +82,14 @@ HOT_INLINE void stay_end(Actor *actor, Time entered)
         stay_note_change(actor);
 }
 
+/* Parts have been packed, unpacked or copied here, so the content changes though none came in. */
+static inline void stay_recount(Actor *actor, int64_t change)
+{
+    tally_change(&actor->tally, actor_now(actor), change);
+    if (actor->observed)
+        stay_note_change(actor);
+}
+
 /* Ends the stay and the part. */
 void stay_drop(Actor *actor, Part *part);
 

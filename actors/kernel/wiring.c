@@ -59,11 +59,6 @@ static Group *group_of(const Wiring *wiring, ActorId actor)
     return &wiring->model->groups[wiring->model->actors[actor].group->index];
 }
 
-static bool is_control(const ActorList *list, uint32_t entry)
-{
-    return list->control && list->control[entry];
-}
-
 void wiring_send_parts(Wiring *wiring, const ActorList *senders, const ActorList *receivers)
 {
     if (senders->count == 0 || receivers->count == 0)
@@ -72,7 +67,7 @@ void wiring_send_parts(Wiring *wiring, const ActorList *senders, const ActorList
     for (uint32_t i = 0; i < receivers->count; i++) {
         const ActorId id = receivers->ids[i];
         Group *group = group_of(wiring, id);
-        if (is_control(receivers, i)) {
+        if (actor_list_is_control(receivers, i)) {
             group->controlled = true;
             continue;
         }
@@ -80,7 +75,7 @@ void wiring_send_parts(Wiring *wiring, const ActorList *senders, const ActorList
         wiring->sender_counts[id] = (uint8_t)MIN(wiring->sender_counts[id] + senders->count, 2);
         wiring->model->actors[id].sole_sender = senders->ids[0];
         if (group != last)
-            neighbours_add(wiring->feeds_into, group->index, wiring->feeds->len);
+            edges_add(wiring->inputs, group->index, wiring->feeds->len);
         last = group;
     }
     const Feed feed = {*senders, *receivers};
@@ -116,9 +111,9 @@ void wiring_count_packing(Wiring *wiring, int64_t size)
 bool wiring_each_sender(Wiring *wiring, const Group *group,
                         bool (*visit)(Wiring *wiring, const Group *group, ActorId sender))
 {
-    const GArray *feeds = wiring->feeds_into[group->index];
-    for (guint i = 0; feeds && i < feeds->len; i++) {
-        const Feed *feed = &g_array_index(wiring->feeds, Feed, g_array_index(feeds, uint32_t, i));
+    const Digraph *into = &wiring->feeds_into;
+    for (uint32_t i = into->first[group->index]; i < into->first[group->index + 1]; i++) {
+        const Feed *feed = &g_array_index(wiring->feeds, Feed, into->targets[i]);
         for (uint32_t sender = 0; sender < feed->senders.count; sender++)
             if (!visit(wiring, group, feed->senders.ids[sender]))
                 return false;
@@ -131,10 +126,10 @@ static bool wire_receivers(Wiring *wiring, Group *group, const char *key, const 
     for (uint32_t i = 0; i < list->count; i++) {
         const ActorInfo *receiver = &wiring->model->actors[list->ids[i]];
         const ActorType *type = receiver->group->type;
-        if (is_control(list, i) && !(type->traits & TRAIT_CONTROL))
+        if (actor_list_is_control(list, i) && !(type->traits & TRAIT_CONTROL))
             return wiring_refuse(wiring, group, key, "'%s' is a %s, which has no control port",
                                  receiver->name, type->name);
-        if (!is_control(list, i) && !(type->traits & TRAIT_RECEIVES))
+        if (!actor_list_is_control(list, i) && !(type->traits & TRAIT_RECEIVES))
             return wiring_refuse(wiring, group, key, "'%s' is a %s, which takes no parts%s",
                                  receiver->name, type->name,
                                  type->traits & TRAIT_CONTROL ? " except at NAME.control" : "");
@@ -150,8 +145,7 @@ static bool wire_group(Wiring *wiring, Group *group)
         return false;
     for (const Key *key = group->type->keys; key && key->name; key++)
         if (key->kind == KEY_RECEIVERS &&
-            !wire_receivers(wiring, group, key->name,
-                            (const ActorList *)((const char *)group->settings + key->offset)))
+            !wire_receivers(wiring, group, key->name, group_setting(group, key)))
             return false;
     return signals_wire(wiring, group) && (!group->type->wire || group->type->wire(wiring, group));
 }
@@ -179,7 +173,8 @@ static void link_feed(Wiring *wiring, const Feed *feed)
         for (uint32_t entry = 0; sender != last_sender && entry < feed->receivers.count; entry++) {
             const ActorInfo *receiver = &wiring->model->actors[feed->receivers.ids[entry]];
             link_groups(wiring, sender, receiver->group, true,
-                        !is_control(&feed->receivers, entry) && receiver->inlet != INLET_OPEN);
+                        !actor_list_is_control(&feed->receivers, entry) &&
+                            receiver->inlet != INLET_OPEN);
         }
         last_sender = sender;
     }
@@ -204,17 +199,26 @@ static void link_holds(Wiring *wiring)
     for (guint i = 0; i < wiring->holds->len;) {
         const uint32_t resource = holds[i].to;
         bool *reached = g_new0(bool, wiring->model->group_count + 1U);
-        GArray *takers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-        for (; i < wiring->holds->len && holds[i].to == resource; i++) {
-            g_array_append_val(takers, holds[i].from);
+        for (; i < wiring->holds->len && holds[i].to == resource; i++)
             reached[holds[i].from] = true;
-        }
-        neighbours_reach(wiring->downstream, takers, reached);
+        digraph_spread(&wiring->downstream, reached);
         for (uint32_t group = 0; group < wiring->model->group_count; group++)
             if (reached[group])
                 wiring_link(wiring, (GroupLink){.from = group, .to = resource});
         g_free(reached);
     }
+}
+
+static Digraph follow_parts(const Model *model)
+{
+    GArray *edges = edges_new();
+    const GroupLink *links = (const GroupLink *)model->links->data;
+    for (guint i = 0; i < model->links->len; i++)
+        if (links[i].carries_parts)
+            edges_add(edges, links[i].from, links[i].to);
+    Digraph graph = digraph_new(model->group_count, edges);
+    digraph_walk(&graph, NULL);
+    return graph;
 }
 
 static bool wire_all(Wiring *wiring)
@@ -228,11 +232,8 @@ static bool wire_all(Wiring *wiring)
     choose_inlets(wiring);
     for (guint i = 0; i < wiring->feeds->len; i++)
         link_feed(wiring, &g_array_index(wiring->feeds, Feed, i));
-    for (guint i = 0; i < model->links->len; i++) {
-        const GroupLink *link = &g_array_index(model->links, GroupLink, i);
-        if (link->carries_parts)
-            neighbours_add(wiring->downstream, link->from, link->to);
-    }
+    wiring->feeds_into = digraph_new(model->group_count, g_array_ref(wiring->inputs));
+    wiring->downstream = follow_parts(model);
     link_holds(wiring);
     model->burst_limit = (int64_t)MIN(BURST_ALLOWANCE + wiring->places * wiring->packing, 1e18);
     for (uint32_t i = 0; i < model->group_count; i++) {
@@ -253,8 +254,7 @@ bool model_wire(Model *model, Mistake *mistake)
         .holds = g_array_new(FALSE, FALSE, sizeof(GroupLink)),
         .link_index = g_hash_table_new(NULL, NULL),
         .sender_counts = g_new0(uint8_t, model->actor_count),
-        .feeds_into = neighbours_new(model),
-        .downstream = neighbours_new(model),
+        .inputs = edges_new(),
         .packing = 1,
     };
     const bool wired = wire_all(&wiring);
@@ -262,7 +262,8 @@ bool model_wire(Model *model, Mistake *mistake)
     g_array_unref(wiring.holds);
     g_hash_table_unref(wiring.link_index);
     g_free(wiring.sender_counts);
-    neighbours_free(wiring.feeds_into, model);
-    neighbours_free(wiring.downstream, model);
+    g_array_unref(wiring.inputs);
+    digraph_free(&wiring.feeds_into);
+    digraph_free(&wiring.downstream);
     return wired;
 }

@@ -5,39 +5,6 @@
 
 #include "kernel/outlet.h"
 
-/* Linked by Part.next. A zeroed list is empty. */
-typedef struct {
-    Part *first, *last;
-} PartList;
-
-HOT_INLINE void part_list_add(PartList *list, Part *part)
-{
-    part->next = NULL;
-    *(list->first ? &list->last->next : &list->first) = part;
-    list->last = part;
-}
-
-HOT_INLINE Part *part_list_take(PartList *list)
-{
-    Part *part = list->first;
-    list->first = part->next;
-    return part;
-}
-
-/* Whether an event is for inlet_handle. */
-HOT_INLINE bool event_is_for_inlet(const Event *event)
-{
-    return event->kind == EVENT_PART || event->kind == EVENT_OFFER || event->kind == EVENT_PASS;
-}
-
-/* Parts have been packed, unpacked or copied here, so the content changes though none came in. */
-static inline void stay_recount(Actor *actor, int64_t change)
-{
-    tally_change(&actor->tally, actor_now(actor), change);
-    if (actor->observed)
-        stay_note_change(actor);
-}
-
 typedef struct {
     PartList behind;
     Outlet outlet;
@@ -73,12 +40,6 @@ HOT_INLINE uint32_t departures_serve(Departures *departures, Actor *actor, const
     if (!outlet_serve(&departures->outlet, actor, event))
         return 0;
     return 1 + departures_move_up(departures, actor);
-}
-
-HOT_INLINE void inlet_free_places(Inlet *inlet, Actor *actor, uint32_t places)
-{
-    for (; places > 0; places--)
-        inlet_free_place(inlet, actor);
 }
 
 #endif
