@@ -308,6 +308,7 @@ static bool fits_receiver(const Model *model, const Letter *letter)
     switch (letter->kind) {
     case EVENT_MACHINE_FREE:
     case EVENT_MACHINE_STOPPED:
+    case EVENT_PROGRESS:
     case EVENT_PART_BACK:
     case EVENT_LINK_ENDED:
         return from->determiner == letter->to && from->machine_slot == letter->entry;

@@ -63,6 +63,7 @@ void course_begin(Machine *machine, Time work)
     const Setup *setup = machine->settings->setup;
     book(machine);
     course->told = TOLD_NOTHING;
+    course->progress = WORK_ADVANCES;
     course->work = work;
     course->set_up_broken = false;
     course->next_family =

@@ -5,7 +5,7 @@
 #include "cell/machine.h"
 
 typedef enum { PHASE_NONE, PHASE_SETUP, PHASE_WORK } Phase;
-typedef enum { TOLD_NOTHING, TOLD_FREE, TOLD_STOPPED, TOLD_PAUSED } Told;
+typedef enum { TOLD_NOTHING, TOLD_FREE, TOLD_STOPPED } Told;
 
 struct Course {
     const Failures *failures;
@@ -19,6 +19,7 @@ struct Course {
     Time left, whole, work;
     Datum family, next_family;
     Told told;
+    Progress progress; /* as the determiner knows it */
 
     bool down, off;
     Time wear_left, fails_at, repair_ends, shift_changes;

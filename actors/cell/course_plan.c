@@ -49,23 +49,31 @@ void course_take_operator(Machine *machine, const Event *grant)
     actor_trace(&machine->actor, TRACE_ACQUIRE, machine->part, course->resource);
 }
 
+static void tell_progress(Machine *machine, bool stopped)
+{
+    Course *course = machine->course;
+    const bool works = course->phase == PHASE_WORK;
+    Progress progress = works && course->running ? WORK_ADVANCES : WORK_HELD_UP;
+    progress = stopped ? WORK_STOPPED : progress;
+    if (progress == course->progress)
+        return;
+    Event *event = machine_tell(machine, EVENT_PROGRESS);
+    event->flags = (uint8_t)(course->progress = progress);
+    event->time = works ? course->work - course->left : 0;
+}
+
 static void tell_determiner(Machine *machine, bool stopped)
 {
     Course *course = machine->course;
-    Told state = TOLD_NOTHING;
-    if (machine->part_number == 0)
-        state = stopped ? TOLD_STOPPED : TOLD_FREE;
-    else if (course->preempted && course->phase != PHASE_NONE && stopped)
-        state = TOLD_PAUSED;
-    if (state == course->told)
+    if (course->preempted && course->phase != PHASE_NONE)
+        tell_progress(machine, stopped);
+    const Told state = stopped ? TOLD_STOPPED : TOLD_FREE;
+    if (machine->part_number != 0 || state == course->told)
         return;
-    if (state == TOLD_FREE)
+    if (stopped)
+        machine_tell(machine, EVENT_MACHINE_STOPPED);
+    else
         machine_ask_for_part(machine)->flags = course->set_up_broken ? FREE_NOT_SET_UP : 0;
-    else if (state != TOLD_NOTHING)
-        machine_tell(machine, EVENT_MACHINE_STOPPED)->flags =
-            state == TOLD_PAUSED ? STOPPED_WITH_PART : 0;
-    else if (course->phase != PHASE_NONE)
-        machine_tell(machine, EVENT_MACHINE_STOPPED)->flags = STOPPED_NO_MORE;
     course->told = state;
 }
 

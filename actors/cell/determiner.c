@@ -128,13 +128,8 @@ static void take_request(Determiner *determiner, const Event *event)
         station_set_state(determiner, station, STATION_IDLE);
 }
 
-static void take_stop(Determiner *determiner, Station *station, unsigned flags)
+static void take_stop(Determiner *determiner, Station *station)
 {
-    if (flags != 0) {
-        if (determiner->preemption)
-            preemption_pause(determiner, station, flags == STOPPED_WITH_PART);
-        return;
-    }
     determiner_mind_more(determiner);
     if (determiner->controller)
         controller_tell(determiner, COMMAND_MACHINE_STOPPED, station);
@@ -162,7 +157,12 @@ static void handle_rare(Determiner *determiner, const Event *event)
             preemption_unlink(determiner, &determiner->stations[event->entry]);
         break;
     case EVENT_MACHINE_STOPPED:
-        take_stop(determiner, &determiner->stations[event->entry], event->flags);
+        take_stop(determiner, &determiner->stations[event->entry]);
+        break;
+    case EVENT_PROGRESS:
+        if (determiner->preemption)
+            preemption_note_progress(determiner, &determiner->stations[event->entry], event->flags,
+                                     event->time);
         break;
     case EVENT_REPORT:
         if (determiner->controller)
@@ -208,8 +208,7 @@ static void start(Actor *actor)
 {
     Determiner *determiner = (Determiner *)actor;
     const DeterminerSettings *settings = determiner->settings = actor->group->settings;
-    ranker_start(&determiner->ranker, &settings->rule);
-    determiner->ranker.time_of = pools_time_of;
+    ranker_start(&determiner->ranker, &settings->rule, pools_time_of);
     determiner->pick_stream = actor_stream(actor, "pick");
     pools_start(determiner);
     waiting_start(determiner);
@@ -258,7 +257,7 @@ static void waits(const Actor *actor, GArray *list)
     const Determiner *determiner = (const Determiner *)actor;
     if (actor->tally.content == 0 || waiting_has_deadline(determiner))
         return;
-    outlet_waits(&determiner->outlet, actor, list);
+    outlet_waits(&determiner->leaving.outlet, actor, list);
     /* Only the pools of a determiner that remembers requests show whom its parts wait for. */
     const bool knows = !determiner->polling && !determiner->controller &&
                        ranking_count(&determiner->journeys) == 0;

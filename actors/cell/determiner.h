@@ -8,6 +8,7 @@
 
 #include "cell/machine.h"
 #include "cell/rule.h"
+#include "kernel/departures.h"
 
 typedef enum { PICK_LONGEST_IDLE, PICK_FIRST, PICK_FASTEST, PICK_LEAST_SETUP, PICK_RANDOM } Pick;
 
@@ -43,14 +44,14 @@ typedef struct Pool {
     Ranking tickets;
     Ranking idle; /* stations; an entry is out of date once the station's turn has changed */
     uint32_t idle_count, stopped_count, size;
-    uint32_t sift_at; /* the number of tickets at which those that wait no more are cleared out */
-    unsigned lists;   /* a bit for each PoolList that it is on */
+    uint32_t sifted_count; /* of tickets, when those that wait no more were last cleared out */
+    unsigned lists;        /* a bit for each PoolList that it is on */
     struct Pool *next[POOL_LISTS];
     const Group *group; /* of its machines; NULL if they are of several, which are alike */
     Symbol name;
     Ticket *best;         /* while it competes in a choice */
     GHashTable *by_setup; /* least_setup: a family to the idle stations that are set up for it */
-    Ranking running;      /* preempt: stations, the worst part first */
+    Ranking running[WORK_STOPPED]; /* preempt: stations by Progress, the worst part first */
 } Pool;
 
 typedef enum { STATION_BUSY, STATION_IDLE, STATION_STOPPED, STATION_BETWEEN_POLLS } StationState;
@@ -90,14 +91,13 @@ typedef struct {
     const Ticket *warming; /* its part is on the way into the cache */
     uint64_t pick_stream;
     Datum *families; /* least_setup: what each station is set up for */
+    Symbol *names;   /* travel: of each station */
 
     Inlet inlet;
     int64_t room_given, in_progress;
 
     Ranking journeys, deadlines; /* tickets by time */
-    uint32_t sift_deadlines_at;
-    Part *first_leaving, *last_leaving;
-    Outlet outlet; /* for those that have lost patience */
+    Departures leaving;          /* those that have lost patience */
     uint64_t impatient, preemptions;
 
     struct Polling *polling;
@@ -199,7 +199,8 @@ void preemption_start(Determiner *determiner);
 void preemption_stop(Determiner *determiner);
 void preemption_link(Determiner *determiner, Station *station, const Ticket *ticket);
 void preemption_unlink(Determiner *determiner, Station *station);
-void preemption_pause(Determiner *determiner, Station *station, bool paused);
+void preemption_note_progress(Determiner *determiner, Station *station, Progress progress,
+                              Time done);
 void preemption_choose(Determiner *determiner);
 
 /* controller.c: real equipment makes the pairs. */

@@ -17,7 +17,7 @@ static OUT_OF_LINE void show_share(Machine *machine)
         actor_write_row(actor, TRACE_STATE, &part, machine->share);
     }
     for (unsigned share = 0; actor->group->watched && share < SHARES; share++)
-        signal_write(actor, symbol_of(share_names[share]), share == machine->share);
+        signal_write(actor, share_symbols[share], share == machine->share);
 }
 
 HOT_INLINE bool runs_plainly(const Machine *machine)

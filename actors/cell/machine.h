@@ -32,12 +32,16 @@ typedef struct {
     const Operators *operators;
 } MachineSettings;
 
-/* Flags of the events between a machine and its determiner. */
-enum {
-    FREE_NOT_SET_UP = 1,   /* its last setup was broken off */
-    STOPPED_WITH_PART = 1, /* only under `preempt`: the work in hand pauses, */
-    STOPPED_NO_MORE = 2,   /* and goes on */
-};
+/* A flag of EVENT_MACHINE_FREE: its last setup was broken off. */
+enum { FREE_NOT_SET_UP = 1 };
+
+/* How the work in hand is getting on. A determiner takes it to advance from the link, until told.
+ */
+typedef enum {
+    WORK_ADVANCES,
+    WORK_HELD_UP, /* by a setup, or for want of an operator */
+    WORK_STOPPED, /* the machine is down or off */
+} Progress;
 
 /* In EVENT_MACHINE_FREE: it might send something at any time, so it gives no lookahead. */
 #define NO_PROMISE INT64_C(-1)

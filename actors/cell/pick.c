@@ -2,8 +2,6 @@
 #include "cell/determiner.h"
 #include "kernel/random.h"
 
-enum { STALE_SLACK = 8 };
-
 static bool is_current(Ranked *entry, void *unused G_GNUC_UNUSED)
 {
     return (uint32_t)entry->next_key == ((const Station *)entry->item)->turn;
@@ -11,17 +9,14 @@ static bool is_current(Ranked *entry, void *unused G_GNUC_UNUSED)
 
 HOT_INLINE void add_idle(Ranking *idle, const Pool *pool, Station *station, Time key)
 {
-    if (UNLIKELY(ranking_count(idle) > 2 * pool->size + STALE_SLACK))
-        ranking_sift(idle, is_current, NULL);
+    ranking_trim(idle, pool->size, is_current, NULL);
     ranking_push(idle, key, station_key(station), station);
 }
 
 HOT_INLINE Station *first_idle(Ranking *idle)
 {
-    for (; ranking_count(idle) > 0; ranking_pop(idle))
-        if (is_current((Ranked *)ranking_first(idle), NULL))
-            return ranking_first(idle)->item;
-    return NULL;
+    const Ranked *first = ranking_first_kept(idle, is_current, NULL);
+    return first ? first->item : NULL;
 }
 
 /* The idle machines of a pool that are set up for one family. */
@@ -46,7 +41,7 @@ static OUT_OF_LINE void add_by_setup(Pool *pool, Station *station, Datum family)
 {
     if (!pool->by_setup)
         pool->by_setup = g_hash_table_new_full(datum_hash, datum_hash_equal, NULL, readiness_free);
-    if (g_hash_table_size(pool->by_setup) > 2 * pool->size + STALE_SLACK)
+    if (is_mostly_stale(g_hash_table_size(pool->by_setup), pool->size))
         g_hash_table_foreach_remove(pool->by_setup, readiness_is_empty, NULL);
     Readiness *readiness = g_hash_table_lookup(pool->by_setup, &family);
     if (!readiness) {
@@ -107,8 +102,7 @@ static Candidate least_setup(Determiner *determiner, Pool *pool, const Part *par
 
 static Station *random_idle(Determiner *determiner, Pool *pool)
 {
-    if (ranking_count(&pool->idle) > 2 * pool->idle_count + STALE_SLACK)
-        ranking_sift(&pool->idle, is_current, NULL);
+    ranking_trim(&pool->idle, pool->idle_count, is_current, NULL);
     for (;;) {
         const uint64_t index = random_below(&determiner->pick_stream, ranking_count(&pool->idle));
         Ranked entry = *ranking_at(&pool->idle, (uint32_t)index);

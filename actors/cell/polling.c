@@ -4,8 +4,6 @@
  * asking instead of hearing each of them, and sleeps through polls that could change nothing. */
 #include "cell/determiner.h"
 
-enum { SIFT_SLACK = 32 };
-
 /* The parts that ask together: those that came at the same point of the interval. */
 typedef struct {
     Time phase;
@@ -97,7 +95,7 @@ static void sift_beats(Determiner *determiner)
 void polling_add_part(Determiner *determiner, Ticket *ticket)
 {
     struct Polling *polling = determiner->polling;
-    if (polling->tickets++ > 2 * determiner->actor.tally.content + SIFT_SLACK)
+    if (is_mostly_stale(polling->tickets++, determiner->actor.tally.content))
         sift_beats(determiner);
     const Time phase = actor_now(&determiner->actor) % determiner->settings->retry;
     Beat *beat = g_tree_lookup(polling->beats, &phase);
@@ -119,8 +117,7 @@ static bool is_resting(Ranked *entry, void *unused G_GNUC_UNUSED)
 void polling_add_machine(Determiner *determiner, Station *station)
 {
     struct Polling *polling = determiner->polling;
-    if (ranking_count(&polling->machines) > 2 * determiner->settings->machines.count + SIFT_SLACK)
-        ranking_sift(&polling->machines, is_resting, NULL);
+    ranking_trim(&polling->machines, determiner->settings->machines.count, is_resting, NULL);
     polling->stopped -= station->state == STATION_STOPPED;
     rest(determiner, station, actor_now(&determiner->actor));
     actor_defer(&determiner->actor, EVENT_CHOOSE);
@@ -163,15 +160,12 @@ static Time poll_from(const Determiner *determiner, Time poll, Time from)
 static Time next_machine_poll(Determiner *determiner, Time from)
 {
     Ranking *machines = &determiner->polling->machines;
-    while (ranking_count(machines) > 0) {
-        Ranked first = *ranking_first(machines);
-        const bool rests = is_resting(&first, NULL);
-        if (rests && first.key >= from)
-            return first.key;
-        ranking_pop(machines);
-        if (rests)
-            ranking_push(machines, poll_from(determiner, first.key, from), first.next_key,
-                         first.item);
+    for (const Ranked *first; (first = ranking_first_kept(machines, is_resting, NULL));) {
+        if (first->key >= from)
+            return first->key;
+        const Time next = poll_from(determiner, first->key, from);
+        Station *station = ranking_pop(machines);
+        ranking_push(machines, next, station_key(station), station);
     }
     return TIME_NEVER;
 }

@@ -1,13 +1,10 @@
 /* Which machines a part can go to, and when it can be there. */
 #include "cell/determiner.h"
 
-enum { SIFT_SLACK = 32 };
-
 static Pool *pool_new(Determiner *determiner, const Group *group, Symbol name)
 {
     Pool *pool = g_new0(Pool, 1);
     pool->tickets.before = ticket_before;
-    pool->sift_at = SIFT_SLACK;
     pool->group = group;
     pool->name = name;
     g_ptr_array_add(determiner->pools, pool);
@@ -19,7 +16,8 @@ static void pool_free(gpointer data)
     Pool *pool = data;
     ranking_free(&pool->tickets);
     ranking_free(&pool->idle);
-    ranking_free(&pool->running);
+    ranking_free(&pool->running[WORK_ADVANCES]);
+    ranking_free(&pool->running[WORK_HELD_UP]);
     if (pool->by_setup)
         g_hash_table_unref(pool->by_setup);
     g_free(pool);
@@ -102,11 +100,16 @@ void pools_start(Determiner *determiner)
     determiner->stations = table_alloc(machines->count * sizeof(Station));
     if (determiner->settings->pick == PICK_LEAST_SETUP)
         determiner->families = g_new(Datum, machines->count);
+    if (determiner->settings->travel)
+        determiner->names = g_new(Symbol, machines->count);
     for (uint32_t slot = 0; slot < machines->count; slot++) {
         determiner->stations[slot].machine = actor_peer(&determiner->actor, machines->ids[slot]);
         determiner->stations[slot].slot = slot;
         if (determiner->families)
             determiner->families[slot] = DATUM_NONE;
+        if (determiner->names)
+            determiner->names[slot] =
+                symbol_of(actor_model(&determiner->actor)->actors[machines->ids[slot]].name);
     }
     make_plain_pools(determiner);
     make_route_pools(determiner);
@@ -118,6 +121,7 @@ void pools_stop(Determiner *determiner)
     g_ptr_array_unref(determiner->groups);
     g_aligned_free(determiner->stations);
     g_free(determiner->families);
+    g_free(determiner->names);
     g_free(determiner->plain_pools);
     g_free(determiner->pool_of_set);
 }
@@ -166,9 +170,10 @@ Time pools_time_of(Actor *actor, const Part *part, const Step *way)
 }
 
 /* The table's entry for the machines themselves counts before that for their groups. */
-static const Value *travel_time(const Travel *travel, const ActorInfo *from, const Pool *to)
+static const Value *travel_time(const Determiner *determiner, const ActorInfo *from, const Pool *to)
 {
-    const Symbol origin = symbol_of(from->name);
+    const Travel *travel = determiner->settings->travel;
+    const Symbol origin = determiner->names[from->machine_slot];
     const Symbol origins[] = {origin, from->group->name};
     const Symbol targets[] = {to->name, to->group->name};
     for (int i = 0; i < 4 && to->name != origin; i++) {
@@ -183,10 +188,9 @@ static const Value *travel_time(const Travel *travel, const ActorInfo *from, con
 Time pool_arrival(Determiner *determiner, const Pool *pool, const Part *part)
 {
     Actor *actor = &determiner->actor;
-    const Travel *travel = determiner->settings->travel;
     const Value *time =
-        travel && part->last_machine != ACTOR_NONE
-            ? travel_time(travel, &actor_model(actor)->actors[part->last_machine], pool)
+        determiner->settings->travel && part->last_machine != ACTOR_NONE
+            ? travel_time(determiner, &actor_model(actor)->actors[part->last_machine], pool)
             : NULL;
     return part->entered + (time ? value_draw_route_time(actor, time, part) : 0);
 }
@@ -231,10 +235,10 @@ static OUT_OF_LINE void mind_new_ticket(Determiner *determiner, Pool *pool)
 void pool_add_ticket(Determiner *determiner, Pool *pool, Ticket *ticket)
 {
     /* Parts that went another way leave their tickets behind. */
-    if (UNLIKELY(ranking_count(&pool->tickets) >= pool->sift_at)) {
+    if (UNLIKELY(is_mostly_stale(ranking_count(&pool->tickets), pool->sifted_count))) {
         if (determiner->leaves_tickets)
             tickets_reorder(&determiner->ranker, &pool->tickets);
-        pool->sift_at = 2 * ranking_count(&pool->tickets) + SIFT_SLACK;
+        pool->sifted_count = ranking_count(&pool->tickets);
     }
     tickets_add(&pool->tickets, ticket);
     if (pool->idle_count > 0)

@@ -4,9 +4,10 @@
 
 enum { TIE_KEYS = 3, TICKETS_PER_BLOCK = 64, PART_NUMBER_BITS = 39 };
 
-void ranker_start(Ranker *ranker, const Rule *rule)
+void ranker_start(Ranker *ranker, const Rule *rule, TimeOfWay time_of)
 {
     *ranker = (Ranker){.rule = rule,
+                       .time_of = time_of,
                        .criteria = rule_is_fifo(rule) ? 0 : rule->count,
                        .key_count = TIE_KEYS,
                        .blocks = g_ptr_array_new_with_free_func(g_free)};
@@ -39,20 +40,11 @@ static int64_t number_key(Actor *actor, const Part *part, const char *what, Datu
     return datum.number < 0 ? -size.bits : size.bits;
 }
 
-static Time way_time(const Ranker *ranker, Actor *actor, const Part *part, const Step *way)
-{
-    if (ranker->time_of)
-        return ranker->time_of(actor, part, way);
-    if (!way)
-        return 0;
-    return way->value ? value_mean_time(actor, way->value, part) : MAX(way->time, 0);
-}
-
 static Time step_time(const Ranker *ranker, Actor *actor, const Part *part, const Step *step)
 {
-    Time shortest = way_time(ranker, actor, part, step);
+    Time shortest = ranker->time_of(actor, part, step);
     for (unsigned i = 1; step && i < step->ways; i++) {
-        const Time time = way_time(ranker, actor, part, &step[i]);
+        const Time time = ranker->time_of(actor, part, &step[i]);
         shortest = MIN(shortest, time);
     }
     return MIN(shortest, TIME_LIMIT);
@@ -199,10 +191,15 @@ bool ticket_before(const void *a, const void *b)
     return false;
 }
 
-void tickets_add(Ranking *tickets, Ticket *ticket)
+void tickets_add_under(Ranking *tickets, int64_t key, int64_t next_key, Ticket *ticket)
 {
     ticket->holders++;
-    ranking_push(tickets, ticket->keys[0], ticket->keys[1], ticket);
+    ranking_push(tickets, key, next_key, ticket);
+}
+
+void tickets_add(Ranking *tickets, Ticket *ticket)
+{
+    tickets_add_under(tickets, ticket->keys[0], ticket->keys[1], ticket);
 }
 
 Ticket *tickets_best(Ranker *ranker, Ranking *tickets)
@@ -218,6 +215,12 @@ Ticket *tickets_best(Ranker *ranker, Ranking *tickets)
         ticket_release(ranker, ranking_pop(tickets));
     }
     return NULL;
+}
+
+Time tickets_next_key(Ranker *ranker, Ranking *tickets)
+{
+    return ranking_count(tickets) > 0 && tickets_best(ranker, tickets) ? ranking_first(tickets)->key
+                                                                       : TIME_NEVER;
 }
 
 bool ticket_still_waits(Ranked *entry, void *ranker)

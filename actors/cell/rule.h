@@ -15,19 +15,20 @@ typedef struct Ticket {
     int64_t keys[];
 } Ticket;
 
+/* The time that rules see for one way of a step, or for a part with no route if `way` is NULL. */
+typedef Time (*TimeOfWay)(Actor *actor, const Part *part, const Step *way);
+
 typedef struct {
     const Rule *rule;
     uint32_t criteria; /* those of the rule that come before the keys for ties */
     uint32_t key_count;
     bool varies; /* a Lua key reads the time, a signal or a random number: rank anew to choose */
-    /* The time that rules see for one way of a step, or for a part with no route if `way` is NULL.
-     * Without this function they see only the times that the route gives. */
-    Time (*time_of)(Actor *actor, const Part *part, const Step *way);
+    TimeOfWay time_of;
     Ticket *spare;
     GPtrArray *blocks;
 } Ranker;
 
-void ranker_start(Ranker *ranker, const Rule *rule);
+void ranker_start(Ranker *ranker, const Rule *rule, TimeOfWay time_of);
 void ranker_stop(Ranker *ranker);
 
 /* The time of its next step, as rules see it; TIME_LIMIT if there is no telling. */
@@ -57,7 +58,11 @@ bool tickets_any(const Ranking *tickets);
 /* Takes up new keys, and lets go of those that wait no more. Call it when most do not. */
 void tickets_reorder(Ranker *ranker, Ranking *tickets);
 
-/* For ranking_sift on a ranking that holds tickets under keys of its own. */
+/* A ranking may also hold tickets under keys of its own, such as times. */
+void tickets_add_under(Ranking *tickets, int64_t key, int64_t next_key, Ticket *ticket);
+/* The first key of one that still waits, or TIME_NEVER. */
+Time tickets_next_key(Ranker *ranker, Ranking *tickets);
+/* For ranking_trim, on either kind. */
 bool ticket_still_waits(Ranked *entry, void *ranker);
 
 /* The end of the part's patience if it begins to wait now, or TIME_NEVER. */

@@ -1,7 +1,7 @@
 /* The source: makes parts on time, and hands them on in order. */
 #include "cell/source.h"
 
-#include "kernel/outlet.h"
+#include "kernel/departures.h"
 #include "kernel/random.h"
 
 /* A supply with no interval lets the others take their parts after this many, to bound memory. */
@@ -17,9 +17,8 @@ typedef struct {
     uint64_t made, limit;
     bool waits_for_leaving; /* an interval with no backlog */
     bool token;
-    bool adorns;        /* its parts carry something */
-    Part *first, *last; /* the backlog, behind the part in the outlet */
-    Outlet outlet;
+    bool adorns;    /* its parts carry something */
+    Departures out; /* the backlog */
     uint64_t scheduled, rate_stream;
     Time burst_time;
     int64_t burst;
@@ -30,13 +29,10 @@ static void adorn_order(Source *source, Part *part, const Order *order)
 {
     part->step = order->first_step;
     part->flags |= PART_ORDERED;
-    bool fits = order->due == TIME_NEVER ||
-                part_set_attribute(part, meaning.due, datum_number(time_seconds(order->due)));
+    if (order->due != TIME_NEVER)
+        part_put(&source->actor, part, meaning.due, datum_number(time_seconds(order->due)));
     for (uint32_t i = 0; i < order->attribute_count; i++)
-        fits &= part_set_attribute(part, order->attributes[i].name, order->attributes[i].value);
-    if (!fits)
-        actor_fail(&source->actor, FAULT_LIMIT, "a part has over %d attributes",
-                   PART_ATTRIBUTE_LIMIT);
+        part_put(&source->actor, part, order->attributes[i].name, order->attributes[i].value);
 }
 
 static OUT_OF_LINE void adorn(Source *source, Part *part)
@@ -54,26 +50,16 @@ static OUT_OF_LINE void adorn(Source *source, Part *part)
         adorn_order(source, part, order);
     if (settings->due_in && datum_is_none(part_attribute(part, meaning.due))) {
         const Time due = actor_now(actor) + value_draw_time(actor, settings->due_in, part);
-        part_set_attribute(part, meaning.due, datum_number(time_seconds(due)));
+        part_put(actor, part, meaning.due, datum_number(time_seconds(due)));
     }
-}
-
-/* True if the part has gone at once. */
-static bool dispatch(Source *source, Part *part)
-{
-    if (source->outlet.state == OUTLET_EMPTY) {
-        source->blocked_since = actor_now(&source->actor);
-        return outlet_send(&source->outlet, &source->actor, part);
-    }
-    *(source->first ? &source->last->next : &source->first) = part;
-    source->last = part;
-    return false;
 }
 
 static OUT_OF_LINE bool hold(Source *source, Part *part)
 {
     stay_begin(&source->actor, part, ACTOR_NONE);
-    return dispatch(source, part);
+    if (departures_are_empty(&source->out))
+        source->blocked_since = actor_now(&source->actor);
+    return departures_add(&source->out, &source->actor, part);
 }
 
 /* True if the part has gone at once. A first receiver with room means that none waits before it. */
@@ -83,7 +69,7 @@ HOT_INLINE bool make_part(Source *source, uint16_t moves)
     part->moves = moves;
     if (UNLIKELY(source->adorns))
         adorn(source, part);
-    return outlet_pass_through(&source->outlet, &source->actor, part, ACTOR_NONE) ||
+    return outlet_pass_through(&source->out.outlet, &source->actor, part, ACTOR_NONE) ||
            hold(source, part);
 }
 
@@ -173,14 +159,10 @@ static OUT_OF_LINE INLINE_ALL void keep_timetable(Source *source)
 static OUT_OF_LINE void send_backlog(Source *source)
 {
     source->blocked += actor_now(&source->actor) - source->blocked_since;
-    for (bool gone = true; gone && source->first;) {
-        Part *part = source->first;
-        source->first = part->next;
-        part->next = NULL;
-        gone = dispatch(source, part);
-    }
+    source->blocked_since = actor_now(&source->actor);
+    departures_move_up(&source->out, &source->actor);
     if (source->waits_for_leaving && source->next == TIME_NEVER &&
-        source->outlet.state == OUTLET_EMPTY) {
+        departures_are_empty(&source->out)) {
         source->next = next_time(source);
         keep_timetable(source);
     }
@@ -210,7 +192,7 @@ static OUT_OF_LINE void serve(Source *source, const Event *event)
 {
     if (event->kind == EVENT_CONTROL || event->kind == EVENT_REPORT)
         make_on_demand(source, event);
-    else if (outlet_serve(&source->outlet, &source->actor, event))
+    else if (outlet_serve(&source->out.outlet, &source->actor, event))
         send_backlog(source);
 }
 
@@ -236,7 +218,7 @@ static void start(Actor *actor)
     source->token = settings->token;
     source->rate_stream = actor_stream(actor, "rate");
     source->next = TIME_NEVER;
-    outlet_start(&source->outlet, actor, &actor->group->to, 0);
+    outlet_start(&source->out.outlet, actor, &actor->group->to, 0);
     if (source->limit == 0 || actor_info(actor)->external) {
         actor_keep_alive(actor, source->limit > 0);
         return;
@@ -253,7 +235,7 @@ static void collect(const Actor *actor, Time since, Time now, ActorFigures *figu
 {
     const Source *source = (const Source *)actor;
     const Time blocked =
-        source->blocked + (source->outlet.state == OUTLET_EMPTY ? 0 : now - source->blocked_since);
+        source->blocked + (departures_are_empty(&source->out) ? 0 : now - source->blocked_since);
     figures->extra[0] = now > since ? (double)blocked / (double)(now - since) : 0;
     figures->extra[1] = time_seconds(blocked);
 }
@@ -266,12 +248,12 @@ static void reset(Actor *actor, Time now)
 
 static void waits(const Actor *actor, GArray *list)
 {
-    outlet_waits(&((const Source *)actor)->outlet, actor, list);
+    outlet_waits(&((const Source *)actor)->out.outlet, actor, list);
 }
 
 static void stop(Actor *actor)
 {
-    outlet_stop(&((Source *)actor)->outlet);
+    outlet_stop(&((Source *)actor)->out.outlet);
 }
 
 const ActorType source_type = {

@@ -2,8 +2,6 @@
  * lose patience. */
 #include "cell/determiner.h"
 
-enum { SIFT_SLACK = 32 };
-
 static int64_t free_room(const Determiner *determiner)
 {
     const DeterminerSettings *settings = determiner->settings;
@@ -18,7 +16,7 @@ void waiting_start(Determiner *determiner)
     Actor *actor = &determiner->actor;
     determiner->room_given = free_room(determiner);
     inlet_start(&determiner->inlet, actor, determiner->room_given);
-    outlet_start(&determiner->outlet, actor, &determiner->settings->impatient_to, 0);
+    outlet_start(&determiner->leaving.outlet, actor, &determiner->settings->impatient_to, 0);
     determiner->journeys.before = determiner->deadlines.before = ticket_before;
     actor_run_in_background(actor);
 }
@@ -26,7 +24,7 @@ void waiting_start(Determiner *determiner)
 void waiting_stop(Determiner *determiner)
 {
     inlet_stop(&determiner->inlet);
-    outlet_stop(&determiner->outlet);
+    outlet_stop(&determiner->leaving.outlet);
     ranking_free(&determiner->journeys);
     ranking_free(&determiner->deadlines);
 }
@@ -34,8 +32,7 @@ void waiting_stop(Determiner *determiner)
 static void add_to_agenda(Determiner *determiner, Ranking *agenda, Time time, int64_t detail,
                           Ticket *ticket)
 {
-    ticket->holders++;
-    ranking_push(agenda, time, detail, ticket);
+    tickets_add_under(agenda, time, detail, ticket);
     determiner->leaves_tickets = true;
     determiner_mind_more(determiner);
 }
@@ -50,10 +47,8 @@ OUT_OF_LINE void waiting_add_deadline(Determiner *determiner, Ticket *ticket)
     const Time end = part_patience_ends(&determiner->actor, ticket->part);
     if (end == TIME_NEVER)
         return;
-    if (ranking_count(&determiner->deadlines) >= determiner->sift_deadlines_at) {
-        ranking_sift(&determiner->deadlines, ticket_still_waits, &determiner->ranker);
-        determiner->sift_deadlines_at = 2 * ranking_count(&determiner->deadlines) + SIFT_SLACK;
-    }
+    ranking_trim(&determiner->deadlines, determiner->actor.tally.content, ticket_still_waits,
+                 &determiner->ranker);
     add_to_agenda(determiner, &determiner->deadlines, end, ticket->entry, ticket);
 }
 
@@ -62,29 +57,14 @@ bool waiting_has_deadline(const Determiner *determiner)
     return tickets_any(&determiner->deadlines);
 }
 
-static inline Time next_on(Determiner *determiner, Ranking *agenda)
-{
-    return ranking_count(agenda) > 0 && tickets_best(&determiner->ranker, agenda)
-               ? ranking_first(agenda)->key
-               : TIME_NEVER;
-}
-
 static void end_journeys(Determiner *determiner)
 {
-    while (next_on(determiner, &determiner->journeys) <= actor_now(&determiner->actor)) {
+    while (tickets_next_key(&determiner->ranker, &determiner->journeys) <=
+           actor_now(&determiner->actor)) {
         const uint32_t way = (uint32_t)ranking_first(&determiner->journeys)->next_key;
         Ticket *ticket = ranking_pop(&determiner->journeys);
         pool_add_ticket(determiner, pool_of_way(determiner, ticket->part, way), ticket);
         ticket_release(&determiner->ranker, ticket);
-    }
-}
-
-static void send_leaving(Determiner *determiner)
-{
-    while (determiner->first_leaving && determiner->outlet.state == OUTLET_EMPTY) {
-        Part *part = determiner->first_leaving;
-        determiner->first_leaving = g_steal_pointer(&part->next);
-        outlet_send(&determiner->outlet, &determiner->actor, part);
     }
 }
 
@@ -103,10 +83,7 @@ static void give_up(Determiner *determiner, Ticket *ticket)
     }
     part->flags &= (uint8_t)~PART_BROKEN_OFF;
     part->last_machine = ACTOR_NONE;
-    part->next = NULL;
-    *(determiner->first_leaving ? &determiner->last_leaving->next : &determiner->first_leaving) =
-        part;
-    determiner->last_leaving = part;
+    part_list_add(&determiner->leaving.behind, part);
 }
 
 void waiting_handle(Determiner *determiner, const Event *event)
@@ -118,11 +95,12 @@ void waiting_handle(Determiner *determiner, const Event *event)
             actor_defer(actor, EVENT_CHOOSE);
         return;
     }
-    outlet_serve(&determiner->outlet, actor, event);
+    outlet_serve(&determiner->leaving.outlet, actor, event);
     while (event->kind == EVENT_BLOCKED &&
-           next_on(determiner, &determiner->deadlines) <= actor_now(actor))
+           tickets_next_key(&determiner->ranker, &determiner->deadlines) <= actor_now(actor))
         give_up(determiner, ranking_first(&determiner->deadlines)->item);
-    send_leaving(determiner);
+    if (departures_are_empty(&determiner->leaving))
+        departures_move_up(&determiner->leaving, actor);
 }
 
 static bool needs_stopped_machine(Determiner *determiner)
@@ -145,12 +123,12 @@ OUT_OF_LINE void waiting_review(Determiner *determiner)
     }
     /* Patience ends in step 4, so that a machine which frees in that instant still gets the part.
      */
-    Time deadline = next_on(determiner, &determiner->deadlines);
+    Time deadline = tickets_next_key(&determiner->ranker, &determiner->deadlines);
     if (deadline <= actor_now(actor)) {
         actor_defer(actor, EVENT_BLOCKED);
         deadline = TIME_NEVER;
     }
-    const Time arrival = next_on(determiner, &determiner->journeys);
+    const Time arrival = tickets_next_key(&determiner->ranker, &determiner->journeys);
     const Time own = MIN(deadline, arrival);
     bool awaited = determiner->controller && controller_has_parts(determiner);
     const Time poll = determiner->polling ? polling_next(determiner, &awaited) : TIME_NEVER;

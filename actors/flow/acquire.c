@@ -1,22 +1,20 @@
 /* acquire: one part at a time waits here for its resource, and then for room. */
+#include "flow/bay.h"
 #include "flow/resource.h"
-#include "flow/station.h"
 
 typedef struct {
-    Station station;
+    Bay bay;
     Actor *resource;
     Part *asking;
 } Acquire;
 
 static void take(Acquire *acquire, uint32_t amount)
 {
-    Actor *actor = &acquire->station.actor;
+    Actor *actor = &acquire->bay.actor;
     Part *part = g_steal_pointer(&acquire->asking);
-    if (!part_hold(part, acquire->resource->id, amount))
-        actor_fail(actor, FAULT_LIMIT, "a part can hold at most %d different resources",
-                   PART_HOLDING_LIMIT);
+    part_take_resource(actor, part, (Holding){acquire->resource->id, amount});
     actor_trace(actor, TRACE_ACQUIRE, part, acquire->resource->id);
-    departures_add(&acquire->station.out, actor, part);
+    departures_add(&acquire->bay.out, actor, part);
 }
 
 static void handle(Actor *actor, const Event *event)
@@ -26,19 +24,19 @@ static void handle(Actor *actor, const Event *event)
     if (event->kind == EVENT_GRANT) {
         take(acquire, event->entry);
     } else {
-        Part *part = station_handle(&acquire->station, event);
+        Part *part = bay_handle(&acquire->bay, event);
         if (part) {
             acquire->asking = part;
             actor_send(actor, acquire->resource, EVENT_REQUEST)->entry = (uint32_t)claim->amount;
         }
     }
-    station_free_if_empty(&acquire->station);
+    bay_free_if_empty(&acquire->bay);
 }
 
 static void start(Actor *actor)
 {
     const Claim *claim = actor->group->settings;
-    station_start(actor);
+    bay_start(actor);
     ((Acquire *)actor)->resource = actor_peer(actor, claim->resource.ids[0]);
 }
 
@@ -47,7 +45,7 @@ static void waits(const Actor *actor, GArray *list)
     const Acquire *acquire = (const Acquire *)actor;
     if (acquire->asking)
         waits_add(list, actor->id, acquire->resource->id, acquire->asking->entered);
-    station_waits(actor, list);
+    bay_waits(actor, list);
 }
 
 static bool wire(Wiring *wiring, Group *group)
@@ -78,5 +76,5 @@ const ActorType acquire_type = {
     .start = start,
     .handle = handle,
     .waits = waits,
-    .stop = station_stop,
+    .stop = bay_stop,
 };

@@ -1,6 +1,6 @@
 /* batch: packs a number of parts into one. */
+#include "flow/bay.h"
 #include "flow/packer.h"
-#include "flow/station.h"
 
 typedef struct {
     int64_t size;

@@ -1,9 +1,11 @@
 /* output_switch: sends each part to one of its receivers. */
 #include "flow/fan.h"
 #include "flow/selector.h"
+#include "kernel/random.h"
 
 typedef struct {
     Selection select;
+    const double *totals; /* of its weights, once wired */
 } Settings;
 
 static uint32_t output_of(Relay *relay, G_GNUC_UNUSED ActorId sender, const Part *part)
@@ -21,10 +23,11 @@ static int kind_of(const Selection *select)
 
 static void start(Actor *actor)
 {
-    const Selection *select = &((const Settings *)actor->group->settings)->select;
+    const Settings *settings = actor->group->settings;
+    const Selection *select = &settings->select;
     Selector *selector = (Selector *)actor;
     selector->select = kind_of(select);
-    selector->weights = select->weights;
+    selector->totals = settings->totals;
     selector->count = actor->group->to.count;
     selector->open = relay_open_output;
 
@@ -42,6 +45,16 @@ static void waits(const Actor *actor, GArray *list)
 {
     if (relay_waits_for_room((const Relay *)actor, list))
         relay_waits_for_control((const Relay *)actor, list);
+}
+
+static bool wire(Wiring *wiring, Group *group)
+{
+    Settings *settings = group->settings;
+    const Selection *select = &settings->select;
+    if (select->weights)
+        settings->totals =
+            model_own(wiring_model(wiring), random_add_up(select->weights, select->weight_count));
+    return true;
 }
 
 static bool verify(Wiring *wiring, const Group *group)
@@ -74,6 +87,7 @@ const ActorType output_switch_type = {
     .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_RELAYS | TRAIT_CONTROL,
     .keys = keys,
     .settings_size = sizeof(Settings),
+    .wire = wire,
     .verify = verify,
     .state_size = sizeof(Selector),
     .start = start,

@@ -1,6 +1,6 @@
 /* release: a part gives back a resource as it enters, and then waits for room. */
+#include "flow/bay.h"
 #include "flow/resource.h"
-#include "flow/station.h"
 
 static void give_back(Actor *actor, Part *part)
 {
@@ -8,22 +8,19 @@ static void give_back(Actor *actor, Part *part)
     const ActorId resource = claim->resource.ids[0];
     const uint32_t amount =
         part_let_go(part, resource, claim->amount ? (uint32_t)claim->amount : UINT32_MAX);
-    if (amount == 0)
-        return;
-    actor_trace(actor, TRACE_RELEASE, part, resource);
-    Actor *owner = actor_peer(actor, resource);
-    actor_send(actor, owner, EVENT_RELEASE)->entry = amount;
+    if (amount > 0)
+        part_return_resource(actor, part, (Holding){resource, amount});
 }
 
 static void handle(Actor *actor, const Event *event)
 {
-    Station *station = (Station *)actor;
-    Part *part = station_handle(station, event);
+    Bay *bay = (Bay *)actor;
+    Part *part = bay_handle(bay, event);
     if (part) {
         give_back(actor, part);
-        departures_add(&station->out, actor, part);
+        departures_add(&bay->out, actor, part);
     }
-    station_free_if_empty(station);
+    bay_free_if_empty(bay);
 }
 
 static bool wire(Wiring *wiring, Group *group)
@@ -48,9 +45,9 @@ const ActorType release_type = {
     .settings_size = sizeof(Claim),
     .wire = wire,
     .room = one_place,
-    .state_size = sizeof(Station),
-    .start = station_start,
+    .state_size = sizeof(Bay),
+    .start = bay_start,
     .handle = handle,
-    .waits = station_waits,
-    .stop = station_stop,
+    .waits = bay_waits,
+    .stop = bay_stop,
 };

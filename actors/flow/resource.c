@@ -19,13 +19,12 @@ typedef struct {
     bool holds_up_part;
     uint32_t wanted; /* 0 unless it waits */
     Time since;
-    GList place; /* in Resource.line */
 } Asker;
 
 typedef struct {
     Actor actor;
     GHashTable *askers; /* by Actor */
-    GQueue line;        /* by the start of the wait, then in name order */
+    Ranking line;       /* Asker, by the start of the wait, then by name; the first is current */
     uint32_t waiting_parts;
     int64_t at_machines; /* the amount that machines hold; only they label their requests */
     Time wakes;
@@ -34,9 +33,10 @@ typedef struct {
     Wide waited;
 } Resource;
 
-static bool goes_before(const Asker *a, const Asker *b)
+static bool still_asks(Ranked *entry, G_GNUC_UNUSED void *unused)
 {
-    return a->since != b->since ? a->since < b->since : a->actor->id < b->actor->id;
+    const Asker *asker = entry->item;
+    return asker->wanted > 0 && asker->since == entry->key;
 }
 
 static void join_line(Resource *resource, const Event *request)
@@ -44,24 +44,22 @@ static void join_line(Resource *resource, const Event *request)
     Asker *asker = g_hash_table_lookup(resource->askers, request->from);
     if (!asker) {
         asker = g_new(Asker, 1);
-        *asker = (Asker){.actor = request->from, .place.data = asker};
+        *asker = (Asker){.actor = request->from};
         g_hash_table_insert(resource->askers, request->from, asker);
     }
+    ranking_trim(&resource->line, g_hash_table_size(resource->askers), still_asks, NULL);
     asker->label = request->port;
     asker->wanted = request->entry;
     asker->holds_up_part = !(request->flags & REQUEST_IN_BACKGROUND);
     asker->since = actor_now(&resource->actor);
-    GList *ahead = resource->line.tail;
-    while (ahead && goes_before(asker, ahead->data))
-        ahead = ahead->prev;
-    g_queue_insert_after_link(&resource->line, ahead, &asker->place);
+    ranking_push(&resource->line, asker->since, asker->actor->id, asker);
     resource->waiting_parts += asker->holds_up_part;
 }
 
 static void leave_line(Resource *resource, Asker *asker)
 {
-    g_queue_unlink(&resource->line, &asker->place);
     asker->wanted = 0;
+    ranking_first_kept(&resource->line, still_asks, NULL);
     resource->waiting_parts -= asker->holds_up_part;
 }
 
@@ -74,7 +72,7 @@ static int64_t unused(const Resource *resource)
 /* The first in line, if there is enough for it. Nobody overtakes it with a smaller request. */
 static Asker *next_served(const Resource *resource)
 {
-    Asker *first = resource->line.head ? resource->line.head->data : NULL;
+    Asker *first = ranking_count(&resource->line) > 0 ? ranking_first(&resource->line)->item : NULL;
     return first && first->wanted <= unused(resource) ? first : NULL;
 }
 
@@ -175,6 +173,7 @@ static void waits(const Actor *actor, GArray *list)
 
 static void stop(Actor *actor)
 {
+    ranking_free(&((Resource *)actor)->line);
     g_hash_table_destroy(((Resource *)actor)->askers);
 }
 

@@ -18,8 +18,8 @@ static void draw(Relay *relay)
 {
     Selector *selector = (Selector *)relay;
     select_port(selector,
-                selector->weights
-                    ? random_weighted(&selector->stream, selector->weights, selector->count)
+                selector->totals
+                    ? random_weighted(&selector->stream, selector->totals, selector->count)
                     : (uint32_t)random_below(&selector->stream, selector->count));
 }
 

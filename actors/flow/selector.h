@@ -11,7 +11,7 @@ enum { SELECT_ANY, SELECT_ROUND_ROBIN, SELECT_EQUIPROBABLE, SELECT_CONTROL };
 typedef struct {
     Relay relay;
     int select;
-    const double *weights; /* NULL for equal ones */
+    const double *totals; /* of the weights; NULL for equal ones */
     uint32_t count, port;
     uint64_t stream;
     void (*open)(Relay *relay, uint32_t port);

@@ -4,9 +4,6 @@
 
 extern const ActorType determiner_type;
 
-/* Below this, clearing out the tickets of parts that have gone is not worth a pass. */
-enum { TOLERATED_LEFTOVERS = 64 };
-
 /* Rules see the time that a route gives, or else that of the first machine downstream. */
 static Time time_of(Actor *actor, const Part *part, const Step *way)
 {
@@ -29,8 +26,7 @@ static Time time_of(Actor *actor, const Part *part, const Step *way)
 
 void shelf_start(Shelf *shelf, const Rule *rule, bool tracks_age)
 {
-    ranker_start(&shelf->ranker, rule);
-    shelf->ranker.time_of = time_of;
+    ranker_start(&shelf->ranker, rule, time_of);
     shelf->by_rule.before = ticket_before;
     shelf->tracks_age = tracks_age;
 }
@@ -45,15 +41,13 @@ void shelf_stop(Shelf *shelf)
 
 static void clear_out(Shelf *shelf, Ranking *tickets)
 {
-    if (ranking_count(tickets) / 2 > shelf->count + TOLERATED_LEFTOVERS)
-        ranking_sift(tickets, ticket_still_waits, &shelf->ranker);
+    ranking_trim(tickets, shelf->count, ticket_still_waits, &shelf->ranker);
 }
 
 static void add_by(Shelf *shelf, Ranking *tickets, int64_t key, Ticket *ticket)
 {
     clear_out(shelf, tickets);
-    ticket->holders++;
-    ranking_push(tickets, key, ticket->entry, ticket);
+    tickets_add_under(tickets, key, ticket->entry, ticket);
 }
 
 void shelf_add(Shelf *shelf, Actor *actor, Part *part, Time deadline)
@@ -91,9 +85,7 @@ Ticket *shelf_oldest(Shelf *shelf)
 
 Time shelf_deadline(Shelf *shelf)
 {
-    return tickets_best(&shelf->ranker, &shelf->by_deadline)
-               ? ranking_first(&shelf->by_deadline)->key
-               : TIME_NEVER;
+    return tickets_next_key(&shelf->ranker, &shelf->by_deadline);
 }
 
 Ticket *shelf_overdue(Shelf *shelf, Time now)

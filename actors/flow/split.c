@@ -1,17 +1,17 @@
 /* split: takes a composite apart, and sends each member to the receiver in its place. */
+#include "flow/bay.h"
 #include "flow/fan.h"
-#include "flow/station.h"
 
 typedef struct {
-    Station station;
+    Bay bay;
     Fan receivers; /* with fewer than two there is none, and every member uses the outlet */
 } Split;
 
 static void take_apart(Split *split, Part *whole)
 {
-    Actor *actor = &split->station.actor;
+    Actor *actor = &split->bay.actor;
     const Fan *fan = &split->receivers;
-    PartList members = {.first = station_unpack(&split->station, whole)};
+    PartList members = {.first = bay_unpack(&split->bay, whole)};
     for (uint32_t i = 0; members.first; i++) {
         Part *member = part_list_take(&members);
         if (fan->count > 0 && i == fan->count) {
@@ -21,7 +21,7 @@ static void take_apart(Split *split, Part *whole)
                        fan->count);
             return;
         }
-        departures_add(fan->count > 0 ? &fan->exits[i] : &split->station.out, actor, member);
+        departures_add(fan->count > 0 ? &fan->exits[i] : &split->bay.out, actor, member);
     }
 }
 
@@ -29,29 +29,29 @@ static void handle(Actor *actor, const Event *event)
 {
     Split *split = (Split *)actor;
     if (!fan_serve(&split->receivers, actor, event)) {
-        Part *whole = station_handle(&split->station, event);
+        Part *whole = bay_handle(&split->bay, event);
         if (whole)
             take_apart(split, whole);
     }
-    station_free_if_empty(&split->station);
+    bay_free_if_empty(&split->bay);
 }
 
 static void start(Actor *actor)
 {
     const ActorList *to = &actor->group->to;
-    station_start(actor);
+    bay_start(actor);
     fan_start(&((Split *)actor)->receivers, actor, to->count > 1 ? to : &(ActorList){0});
 }
 
 static void waits(const Actor *actor, GArray *list)
 {
-    station_waits(actor, list);
+    bay_waits(actor, list);
     fan_waits(&((const Split *)actor)->receivers, actor, list);
 }
 
 static void stop(Actor *actor)
 {
-    station_stop(actor);
+    bay_stop(actor);
     fan_stop(&((Split *)actor)->receivers);
 }
 

@@ -1,14 +1,14 @@
 /* unbatch: sends the members of a batch on, in order. */
-#include "flow/station.h"
+#include "flow/bay.h"
 
 static void handle(Actor *actor, const Event *event)
 {
-    Station *station = (Station *)actor;
-    Part *whole = station_handle(station, event);
-    PartList members = {.first = whole ? station_unpack(station, whole) : NULL};
+    Bay *bay = (Bay *)actor;
+    Part *whole = bay_handle(bay, event);
+    PartList members = {.first = whole ? bay_unpack(bay, whole) : NULL};
     while (members.first)
-        departures_add(&station->out, actor, part_list_take(&members));
-    station_free_if_empty(station);
+        departures_add(&bay->out, actor, part_list_take(&members));
+    bay_free_if_empty(bay);
 }
 
 static const Key keys[] = {{0}};
@@ -19,9 +19,9 @@ const ActorType unbatch_type = {
     .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS,
     .keys = keys,
     .room = one_place,
-    .state_size = sizeof(Station),
-    .start = station_start,
+    .state_size = sizeof(Bay),
+    .start = bay_start,
     .handle = handle,
-    .waits = station_waits,
-    .stop = station_stop,
+    .waits = bay_waits,
+    .stop = bay_stop,
 };

@@ -1,5 +1,7 @@
 #include "kernel/datum.h"
 
+#include "kernel/random.h"
+
 #include <string.h>
 
 static int datum_class(Datum datum)
@@ -22,8 +24,12 @@ guint datum_hash(gconstpointer datum)
     const Datum *key = datum;
     if (!datum_is_number(*key))
         return g_direct_hash(key->text);
-    const double number = key->number + 0.0; /* -0 becomes 0, which it equals */
-    return g_double_hash(&number);
+    /* g_double_hash gives the same for all numbers with the same whole part. */
+    const union {
+        double number;
+        uint64_t bits;
+    } as = {key->number + 0.0}; /* -0 becomes 0, which it equals */
+    return (guint)random_mix(as.bits);
 }
 
 gboolean datum_hash_equal(gconstpointer a, gconstpointer b)

@@ -3,6 +3,8 @@
 #include "kernel/random.h"
 #include "kernel/script.h"
 
+enum { FEW_LABELS = 32 };
+
 typedef enum {
     FROM_ACTOR, /* the actor's own streams */
     FROM_PART,  /* streams made for this part and step, and then forgotten */
@@ -46,7 +48,7 @@ static uint32_t draw_index(Draw *draw, const Value *value)
     uint64_t *stream = stream_of(draw, value);
     if (counts_turns(value))
         return (uint32_t)((*stream)++ % value->count);
-    return value->weights ? random_weighted(stream, value->weights, value->count)
+    return value->weights ? random_weighted(stream, value->totals, value->count)
                           : (uint32_t)random_below(stream, value->count);
 }
 
@@ -103,7 +105,12 @@ static const Value *item_by_attribute(const Draw *draw, const Value *value)
     const Datum label = read_attribute(draw, value);
     if (!draw->part || datum_is_none(label))
         return NULL;
-    for (uint32_t i = 0; i < value->count; i++)
+    /* Equality is far cheaper than order, so halving stops at a few. */
+    uint32_t first = 0;
+    uint32_t count = value->count;
+    for (; count > FEW_LABELS; count -= count / 2)
+        first += datum_compare(value->labels[first + count / 2], label) <= 0 ? count / 2 : 0;
+    for (uint32_t i = first; i < first + count; i++)
         if (datum_equal(label, value->labels[i]))
             return value->items[i];
     char *text = datum_format(label);

@@ -26,6 +26,7 @@ typedef enum {
     EVENT_MACHINE_FREE,    /* _O2; time: the least that its next part will take */
     EVENT_ASSIGN_PART,     /* _C2; part; port: the way of its step; time: as it was told */
     EVENT_MACHINE_STOPPED, /* it takes back its request, or will be empty but cannot ask */
+    EVENT_PROGRESS,        /* under `preempt`; flags: a Progress; time: the work done so far */
     EVENT_BREAK_LINK,      /* the determiner wants the part back */
     EVENT_PART_BACK,       /* part: it has steps left, or its link was broken */
     EVENT_LINK_ENDED,      /* the work is over, and the part will not come back */

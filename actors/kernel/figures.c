@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+Symbol share_symbols[SHARES];
 const char *const share_names[SHARES + 1] = {"idle", "busy", "blocked", "setup",
                                              "down", "off",  NULL};
 

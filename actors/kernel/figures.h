@@ -16,6 +16,7 @@ typedef enum {
 
 /* Ends with NULL. */
 extern const char *const share_names[SHARES + 1];
+extern Symbol share_symbols[SHARES]; /* set once any model exists */
 
 enum { EXTRA_FIGURES = 4 };
 

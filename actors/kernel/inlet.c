@@ -1,5 +1,7 @@
 #include "kernel/inlet.h"
 
+#include "kernel/random.h"
+
 enum { ENTRY_BITS = 24, PORT_BITS = 15 };
 
 void inlet_start(Inlet *inlet, Actor *actor, int64_t room)
@@ -15,6 +17,7 @@ void inlet_stop(Inlet *inlet)
     if (inlet->waiters)
         ranking_free(inlet->waiters);
     g_free(inlet->waiters);
+    g_clear_pointer(&inlet->current, g_hash_table_unref);
 }
 
 static Event *answer(Actor *actor, Sender sender, EventKind kind)
@@ -48,6 +51,36 @@ static int64_t sender_key(const Event *event)
     return ((int64_t)event->from->id << PORT_BITS | event->port) << ENTRY_BITS | event->entry;
 }
 
+/* A waiter that gives notice leaves its entry behind, but never as the first. */
+typedef struct {
+    int64_t sender, since;
+} Waiter;
+
+static bool still_waits(Ranked *entry, void *current)
+{
+    const Waiter *waiter = g_hash_table_lookup(current, &entry->next_key);
+    return waiter && waiter->since == entry->key;
+}
+
+static OUT_OF_LINE void forget_waiter(Inlet *inlet, int64_t sender)
+{
+    g_hash_table_remove(inlet->current, &sender);
+    ranking_first_kept(inlet->waiters, still_waits, inlet->current);
+}
+
+static guint hash_sender(gconstpointer key)
+{
+    return (guint)random_mix(*(const uint64_t *)key);
+}
+
+static OUT_OF_LINE void note_waiter(Inlet *inlet, Waiter waiter)
+{
+    if (!inlet->current)
+        inlet->current = g_hash_table_new_full(hash_sender, g_int64_equal, g_free, NULL);
+    ranking_trim(inlet->waiters, g_hash_table_size(inlet->current), still_waits, inlet->current);
+    g_hash_table_add(inlet->current, g_memdup2(&waiter, sizeof waiter));
+}
+
 OUT_OF_LINE void inlet_add_room(Inlet *inlet, Actor *actor, int64_t places)
 {
     inlet->room += places;
@@ -56,6 +89,8 @@ OUT_OF_LINE void inlet_add_room(Inlet *inlet, Actor *actor, int64_t places)
         sender_invite(actor, (Sender){.actor = ranking_pop(inlet->waiters),
                                       .entry = key & ((1 << ENTRY_BITS) - 1),
                                       .port = key >> ENTRY_BITS & ((1 << PORT_BITS) - 1)});
+        if (UNLIKELY(inlet->current))
+            forget_waiter(inlet, key);
     }
 }
 
@@ -65,24 +100,17 @@ void inlet_shut(Inlet *inlet, Actor *actor, bool shut)
     inlet_add_room(inlet, actor, 0);
 }
 
-static bool is_other_sender(Ranked *waiter, void *key)
-{
-    return waiter->next_key != *(const int64_t *)key;
-}
-
 Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event)
 {
-    Ranked offer = {event->time, sender_key(event), event->from};
+    const Ranked offer = {event->time, sender_key(event), event->from};
     if (event->kind == EVENT_PASS) {
         if (!(event->flags & PASS_AS_NOTICE))
             inlet_add_room(inlet, actor, 1);
-        else if (inlet->waiters)
-            ranking_sift(inlet->waiters, is_other_sender, &offer.next_key);
+        else if (inlet->current)
+            forget_waiter(inlet, offer.next_key);
         return NULL;
     }
-    /* A sender is invited for the part that it had then. If it has another now, it may be
-     * outranked.
-     */
+    /* A sender is invited for the part that it had then. With another, it may be outranked. */
     inlet->room += event->flags & OFFER_INVITED;
     if (inlet->room > 0 && !inlet->shut &&
         !(inlet_has_waiters(inlet) &&
@@ -94,6 +122,8 @@ Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event)
     sender_refuse(actor, sender_of(event), event->payload.part, inlet->refusal);
     if (!inlet->waiters)
         inlet->waiters = g_new0(Ranking, 1);
+    if (UNLIKELY(inlet->refusal & REFUSAL_WANTS_NOTICE))
+        note_waiter(inlet, (Waiter){offer.next_key, offer.key});
     ranking_push(inlet->waiters, offer.key, offer.next_key, offer.item);
     inlet_add_room(inlet, actor, 0);
     return NULL;

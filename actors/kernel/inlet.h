@@ -11,8 +11,9 @@ typedef struct {
     uint8_t refusal;    /* the flags of its refusals */
     Actor *sole_sender; /* INLET_CREDIT */
     /* INLET_ASK: */
-    int64_t room;     /* places that are neither taken nor kept for an invited sender */
-    Ranking *waiters; /* longest blocked first, then name order; NULL until there is one */
+    int64_t room;        /* places that are neither taken nor kept for an invited sender */
+    Ranking *waiters;    /* longest blocked first, then name order; NULL until there is one */
+    GHashTable *current; /* REFUSAL_WANTS_NOTICE: the waiters that have given none, as Waiter */
 } Inlet;
 
 /* With credit, `room` must be what ActorType.room gave. */

@@ -71,6 +71,27 @@ static void pass_down(const Part *whole, Part *member)
     }
 }
 
+void part_put(Actor *actor, Part *part, Symbol name, Datum value)
+{
+    if (!part_set_attribute(part, name, value))
+        actor_fail(actor, FAULT_LIMIT, "a part can have at most %d attributes",
+                   PART_ATTRIBUTE_LIMIT);
+}
+
+void part_take_resource(Actor *actor, Part *part, Holding holding)
+{
+    if (!part_hold(part, holding.resource, holding.amount))
+        actor_fail(actor, FAULT_LIMIT, "a part can hold at most %d different resources",
+                   PART_HOLDING_LIMIT);
+}
+
+void part_return_resource(Actor *actor, const Part *part, Holding holding)
+{
+    actor_trace(actor, TRACE_RELEASE, part, holding.resource);
+    Actor *resource = actor_peer(actor, holding.resource);
+    actor_send(actor, resource, EVENT_RELEASE)->entry = holding.amount;
+}
+
 Part *part_unpack(Actor *actor, Part *whole)
 {
     Part *members = whole->members;
@@ -81,9 +102,7 @@ Part *part_unpack(Actor *actor, Part *whole)
         member->moves = whole->moves;
     }
     for (unsigned i = 0; members && i < whole->holding_count; i++)
-        if (!part_hold(members, whole->holdings[i].resource, whole->holdings[i].amount))
-            actor_fail(actor, FAULT_LIMIT, "a part holds over %d different resources",
-                       PART_HOLDING_LIMIT);
+        part_take_resource(actor, members, whole->holdings[i]);
     whole->members = NULL;
     part_free(actor->kernel, whole);
     return members;
@@ -92,9 +111,8 @@ Part *part_unpack(Actor *actor, Part *whole)
 void part_assign(Actor *actor, Part *part, const Assignments *assignments)
 {
     for (uint32_t i = 0; i < assignments->count; i++)
-        if (!part_set_attribute(part, assignments->names[i],
-                                value_draw(actor, assignments->values[i], part)))
-            actor_fail(actor, FAULT_LIMIT, "a part has over %d attributes", PART_ATTRIBUTE_LIMIT);
+        part_put(actor, part, assignments->names[i],
+                 value_draw(actor, assignments->values[i], part));
 }
 
 HOT_INLINE void count_flow_time(PartFigures *parts, Time flow)
@@ -132,12 +150,8 @@ static void count_end(PartFigures *parts, const Part *part, Time now, TraceEvent
 static void note_end(Actor *actor, const Part *part, TraceEvent end, ActorId peer)
 {
     Kernel *kernel = actor->kernel;
-    for (unsigned i = 0; i < part->holding_count; i++) {
-        const Holding *holding = &part->holdings[i];
-        actor_trace(actor, TRACE_RELEASE, part, holding->resource);
-        actor_send(actor, actor_peer(actor, holding->resource), EVENT_RELEASE)->entry =
-            holding->amount;
-    }
+    for (unsigned i = 0; i < part->holding_count; i++)
+        part_return_resource(actor, part, part->holdings[i]);
     for (Part *member = part->members; member; member = member->next) {
         pass_down(part, member);
         note_end(actor, member, end, peer);

@@ -11,6 +11,8 @@ static gpointer name_meanings(gpointer unused)
 {
     meaning = (struct Meanings){symbol_of("priority"), symbol_of("due"), symbol_of("patience"),
                                 symbol_of("value")};
+    for (unsigned share = 0; share < SHARES; share++)
+        share_symbols[share] = symbol_of(share_names[share]);
     return unused;
 }
 
@@ -63,6 +65,8 @@ const char *model_add_value(Model *model, Group *group, Value *value, const char
         value->stream = group->streams->len;
         g_ptr_array_add(group->streams, value);
     }
+    if (value->weights)
+        value->totals = model_own(model, random_add_up(value->weights, value->count));
     return value_prepare(value, is_duration);
 }
 

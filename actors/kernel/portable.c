@@ -1,5 +1,4 @@
-/* Logarithm and exponential from the four basic operations, right to a few units of the last digit.
- */
+/* Functions built from the four basic operations, right to a few units of the last digit. */
 #include "kernel/random.h"
 
 #include <math.h>
@@ -53,4 +52,17 @@ double portable_exp(double x)
     for (size_t i = 0; i < sizeof inverse_factorials / sizeof *inverse_factorials; i++)
         series = series * rest + inverse_factorials[i];
     return ldexp(series, doublings);
+}
+
+/* Stirling's series, for an argument that has been raised until five terms are enough. Its error
+ * grows with the logarithm of the result. */
+double portable_gamma(double x)
+{
+    double divisor = 1;
+    while (x < 16)
+        divisor *= x++;
+    const double s = 1 / (x * x);
+    const double series =
+        (1.0 / 12 - s * (1.0 / 360 - s * (1.0 / 1260 - s * (1.0 / 1680 - s / 1188)))) / x;
+    return sqrt(2 * M_PI / x) * portable_exp(x * (portable_log(x) - 1) + series) / divisor;
 }

@@ -74,19 +74,21 @@ uint64_t random_branch_text(uint64_t stream, const char *name)
     return random_bits(&stream);
 }
 
-uint32_t random_weighted(uint64_t *stream, const double *weights, uint32_t count)
+double *random_add_up(const double *weights, uint32_t count)
 {
-    double total = 0;
-    for (uint32_t i = 0; i < count; i++)
-        total += weights[i];
-    const double point = random_uniform(stream) * total;
-    uint32_t chosen = 0;
-    double passed = 0;
-    for (uint32_t i = 0; i < count && passed <= point; i++) {
-        chosen = weights[i] > 0 ? i : chosen;
-        passed += weights[i];
-    }
-    return chosen;
+    double *totals = g_memdup2(weights, count * sizeof *weights);
+    for (uint32_t i = 1; i < count; i++)
+        totals[i] += totals[i - 1];
+    return totals;
+}
+
+uint32_t random_weighted(uint64_t *stream, const double *totals, uint32_t count)
+{
+    const double point = random_uniform(stream) * totals[count - 1];
+    uint32_t first = 0;
+    for (; count > 1; count -= count / 2)
+        first += totals[first + count / 2 - 1] <= point ? count / 2 : 0;
+    return first;
 }
 
 HOT_INLINE double point_in_layer(const Ziggurat *ziggurat, uint64_t bits)

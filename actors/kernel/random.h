@@ -37,8 +37,10 @@ static inline uint64_t random_below(uint64_t *stream, uint64_t count)
     return (uint64_t)(((Wide)random_bits(stream) * count) >> 64);
 }
 
+/* The running totals of weights. The caller frees them. */
+double *random_add_up(const double *weights, uint32_t count);
 /* An index, in proportion to its weight. */
-uint32_t random_weighted(uint64_t *stream, const double *weights, uint32_t count);
+uint32_t random_weighted(uint64_t *stream, const double *totals, uint32_t count);
 
 /* With mean 1. */
 double random_exponential(uint64_t *stream);
@@ -50,5 +52,7 @@ double random_gamma(uint64_t *stream, double shape);
 /* The C library's last digit differs from host to host; that of these does not. */
 double portable_log(double x);
 double portable_exp(double x);
+/* For x from 1 to 170. */
+double portable_gamma(double x);
 
 #endif

@@ -79,8 +79,7 @@ OUT_OF_LINE void ranking_heap_pop(Ranking *ranking)
     heap[place] = last;
 }
 
-OUT_OF_LINE void ranking_sift(Ranking *ranking, bool (*keep)(Ranked *entry, void *context),
-                              void *context)
+OUT_OF_LINE void ranking_sift(Ranking *ranking, RankedTest keep, void *context)
 {
     Ranking old = *ranking;
     *ranking = (Ranking){.before = old.before};

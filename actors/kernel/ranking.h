@@ -21,8 +21,12 @@ typedef struct {
 } Ranking;
 
 void ranking_free(Ranking *ranking);
-/* Keeps the items for which `keep` is true. It may change their keys. */
-void ranking_sift(Ranking *ranking, bool (*keep)(Ranked *entry, void *context), void *context);
+
+/* An entry cannot be taken from the middle. It goes out of date instead, which a test of this kind
+ * tells. */
+typedef bool (*RankedTest)(Ranked *entry, void *context);
+/* Keeps the entries for which `keep` is true. It may change their keys. */
+void ranking_sift(Ranking *ranking, RankedTest keep, void *context);
 
 /* The slow sides of the functions below. */
 void ranking_grow_ring(Ranking *ranking);
@@ -89,6 +93,30 @@ HOT_INLINE void *ranking_pop(Ranking *ranking)
         return item;
     }
     return ranking->ring[ranking->head++ & (ranking->ring_size - 1)].item;
+}
+
+/* Pops what is out of date, and gives the first of the rest, or NULL. */
+HOT_INLINE const Ranked *ranking_first_kept(Ranking *ranking, RankedTest keep, void *context)
+{
+    for (; ranking_count(ranking) > 0; ranking_pop(ranking))
+        if (keep((Ranked *)ranking_first(ranking), context))
+            return ranking_first(ranking);
+    return NULL;
+}
+
+/* Whether most of `count` things must be out of date, so that a pass over them pays. */
+static inline bool is_mostly_stale(uint64_t count, uint64_t most_current)
+{
+    enum { SLACK = 8 };
+    return count > 2 * most_current + SLACK;
+}
+
+/* Call it with each push, to keep the memory in proportion to what is current. */
+HOT_INLINE void ranking_trim(Ranking *ranking, uint64_t most_current, RankedTest keep,
+                             void *context)
+{
+    if (UNLIKELY(is_mostly_stale(ranking_count(ranking), most_current)))
+        ranking_sift(ranking, keep, context);
 }
 
 #endif

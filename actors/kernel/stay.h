@@ -26,6 +26,12 @@ void part_drop(Actor *actor, Part *part);
 /* It turns out to be no product: it ends at a control port or a multicast. */
 void part_consume(Actor *actor, Part *part, ActorId sender);
 
+/* part_set_attribute and part_hold, which fail the actor at their limits. */
+void part_put(Actor *actor, Part *part, Symbol name, Datum value);
+void part_take_resource(Actor *actor, Part *part, Holding holding);
+/* Writes `release` and tells the resource. */
+void part_return_resource(Actor *actor, const Part *part, Holding holding);
+
 /* Draws each value, in order, and sets it on the part. */
 void part_assign(Actor *actor, Part *part, const Assignments *assignments);
 

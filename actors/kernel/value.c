@@ -62,7 +62,7 @@ static const char *prepare_distribution(Value *value)
     case VALUE_WEIBULL:
         if (p[0] <= 0 || p[1] < 0.01)
             return "the scale must be above 0 and the shape at least 0.01; write [SCALE, SHAPE]";
-        value->mean = p[0] * tgamma(1 + 1 / p[1]);
+        value->mean = p[0] * portable_gamma(1 + 1 / p[1]);
         return NULL;
     default:
         return prepare_mean_and_deviation(value);

@@ -44,7 +44,7 @@ typedef struct Value {
     Symbol attribute;                 /* VALUE_ATTRIBUTE, VALUE_BY */
     const struct Value *const *items; /* VALUE_CHOICE, VALUE_SEQUENCE, VALUE_BY */
     const double *weights;            /* VALUE_CHOICE; NULL for equal ones */
-    const Datum *labels;              /* VALUE_BY, one for each item */
+    const Datum *labels;              /* VALUE_BY, one for each item, sorted by datum_compare */
     const double *samples;
     Script script;
 
@@ -53,8 +53,9 @@ typedef struct Value {
     uint64_t stream_key;
     const char *path;
     double derived[2];
-    double mean; /* unless it reads the part */
-    Time least;  /* no draw is shorter */
+    const double *totals; /* of the weights; see random_add_up */
+    double mean;          /* unless it reads the part */
+    Time least;           /* no draw is shorter */
     bool reads_part;
     bool redraws_negative;
 } Value;

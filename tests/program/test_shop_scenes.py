@@ -184,6 +184,27 @@ det: {type: determiner, machines: m, rule: spt, preempt: true}
 m: {type: machine, process_time: {attribute: t}}
 ? finish m: a:3@7 a:1@12 a:2@18
 
+== a setup does not shorten what remains
+a: {type: source, at: [0, 7, 16], attributes: {t: {sequence: [10, 8, 5]}, c: x}, to: det}
+det: {type: determiner, machines: m, rule: spt, preempt: true}
+m: {type: machine, process_time: {attribute: t}, setup: {by: c, time: 6}}
+? finish m: a:2@15 a:3@21 a:1@29
+
+== a part that waits for an operator can be preempted, with all of its time
+a: {type: source, at: [0, 5], attributes: {t: {sequence: [10, 8]}}, to: det}
+det: {type: determiner, machines: m, rule: spt, preempt: true}
+m: {type: machine, process_time: {attribute: t}, operators: {work: crew}}
+crew: {type: resource, shifts: {period: 100, working: [[6, 100]]}}
+? finish m: a:2@14 a:1@24
+
+== work that restarts has all of its time again
+run: until: 50
+a: {type: source, at: [0, 8], attributes: {t: {sequence: [10, 7]}}, to: det}
+det: {type: determiner, machines: m, rule: spt, preempt: true}
+m: {type: machine, process_time: {attribute: t},
+    failures: {between: {sequence: [6, 99]}, repair: 1, part: restart}}
+? finish m: a:2@15 a:1@24
+
 == two urgent parts break two links, and an idle machine spares one
 a: {type: source, at: [0, 0], attributes: {priority: 5}, to: det}
 b: {type: source, at: [1, 1], to: det}

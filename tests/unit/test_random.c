@@ -85,9 +85,10 @@ static void a_weight_of_zero_is_never_drawn(void **state G_GNUC_UNUSED)
 {
     const double weights[] = {0, 3, 0, 1, 0};
     int counts[G_N_ELEMENTS(weights)] = {0};
+    g_autofree double *totals = random_add_up(weights, G_N_ELEMENTS(weights));
     uint64_t stream = 3;
     for (int i = 0; i < 40000; i++)
-        counts[random_weighted(&stream, weights, G_N_ELEMENTS(weights))]++;
+        counts[random_weighted(&stream, totals, G_N_ELEMENTS(weights))]++;
     assert_int_equal(counts[1] + counts[3], 40000);
     assert_count_near(counts[3], 10000);
 }
@@ -100,6 +101,8 @@ static void portable_functions_agree_with_the_c_library(void **state G_GNUC_UNUS
         const double y = exp(x);
         assert_true(fabs(portable_exp(x) - y) <= 1e-15 * y);
         assert_true(fabs(portable_log(y) - log(y)) <= 1e-15 * fabs(log(y)));
+        const double z = 1 + random_uniform(&stream) * (i % 2 ? 169 : 3);
+        assert_true(fabs(portable_gamma(z) / tgamma(z) - 1) <= 1e-12);
     }
 }
 

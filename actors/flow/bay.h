@@ -1,7 +1,7 @@
 /* What blocks with a single place share: unbatch, split, acquire and release. The place is free
  * again when everything that came of the part has gone. */
-#ifndef TAKT_STATION_H
-#define TAKT_STATION_H
+#ifndef TAKT_BAY_H
+#define TAKT_BAY_H
 
 #include "kernel/departures.h"
 
@@ -11,21 +11,21 @@ typedef struct {
     Inlet inlet;
     Departures out;
     bool taken;
-} Station;
+} Bay;
 
 /* These fit ActorType. */
 int64_t one_place(const Model *model, ActorId actor);
-void station_start(Actor *actor);
-void station_waits(const Actor *actor, GArray *waits);
-void station_stop(Actor *actor);
+void bay_start(Actor *actor);
+void bay_waits(const Actor *actor, GArray *waits);
+void bay_stop(Actor *actor);
 
 /* For the events of the inlet and the outlet. Returns a part that has begun its stay. */
-Part *station_handle(Station *station, const Event *event);
+Part *bay_handle(Bay *bay, const Event *event);
 /* Call it after each event. */
-void station_free_if_empty(Station *station);
+void bay_free_if_empty(Bay *bay);
 
 /* Puts the members of a part that has just entered in its place, and returns them, linked by
  * `next`. They get the attributes of `set`. A plain part stands for itself. */
-Part *station_unpack(Station *station, Part *whole);
+Part *bay_unpack(Bay *bay, Part *whole);
 
 #endif
