@@ -108,6 +108,14 @@ static bool open_outputs(SweepCommand *command, GError **error)
            outputs_open_file(command->outputs, "--report", &command->report, error);
 }
 
+static bool any_failed(const Sweep *sweep)
+{
+    for (uint32_t i = 0; i < sweep->done; i++)
+        if (sweep->points[i].error)
+            return true;
+    return false;
+}
+
 static bool write_files(SweepCommand *command, GError **error)
 {
     if (command->csv.stream)
@@ -121,6 +129,8 @@ static bool write_files(SweepCommand *command, GError **error)
     if (command->report.stream)
         page_write_sweep(tree, &command->arguments.request, command->report.stream);
     json_decref(tree);
+    if (any_failed(command->sweep))
+        return outputs_publish_partial(command->outputs, NULL, error);
     return outputs_publish(command->outputs, NULL, error);
 }
 
@@ -148,7 +158,7 @@ static void report_trouble(const Sweep *sweep, GError **error)
     }
     if (!worst)
         return;
-    g_autofree char *name = sweep_describe_point(sweep, (uint32_t)(worst - sweep->points));
+    g_autofree char *name = grid_describe(sweep->grid, (uint32_t)(worst - sweep->points));
     g_set_error(error, TAKT_ERROR, worst->error ? worst->error->code : STATUS_STUCK,
                 "%u of %u points did not run to the end; at %s: %s", count, sweep->done, name,
                 worst->error ? worst->error->message : "a deadlock, whose actors 'takt run' names");

@@ -174,13 +174,23 @@ const char *grid_value(const Grid *grid, uint32_t point, uint32_t axis)
     return values->pdata[point % values->len];
 }
 
+char *grid_describe(const Grid *grid, uint32_t point)
+{
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < grid->axis_count; i++)
+        g_string_append_printf(text, "%s%s=%s", i ? ", " : "", grid->axes[i].path,
+                               grid_value(grid, point, i));
+    return g_string_free(text, false);
+}
+
 GStrv grid_overrides(const Grid *grid, uint32_t point, const char *const *base)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (base)
         g_strv_builder_addv(builder, (const char **)base);
     for (uint32_t i = 0; i < grid->axis_count; i++) {
-        g_autofree char *own = g_strjoin("=", grid->axes[i].path, grid_value(grid, point, i), NULL);
+        g_autofree char *own =
+            g_strdup_printf("--vary %s=%s", grid->axes[i].path, grid_value(grid, point, i));
         g_strv_builder_add(builder, own);
     }
     return g_strv_builder_end(builder);

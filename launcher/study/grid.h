@@ -26,7 +26,11 @@ void grid_free(Grid *grid);
 
 const char *grid_value(const Grid *grid, uint32_t point, uint32_t axis);
 
-/* `base`, which may be NULL, and then the point's own. The caller frees them. */
+/* Such as "actors.mill.count=2, run.seed=5". The caller frees it. */
+char *grid_describe(const Grid *grid, uint32_t point);
+
+/* For a ModelRequest: `base`, which may be NULL, and then the point's own. The caller frees them.
+ */
 GStrv grid_overrides(const Grid *grid, uint32_t point, const char *const *base);
 
 #endif

@@ -3,12 +3,6 @@
 
 #include "run/memory.h"
 
-char *sweep_describe_point(const Sweep *sweep, uint32_t point)
-{
-    g_auto(GStrv) own = grid_overrides(sweep->grid, point, NULL);
-    return g_strjoinv(", ", own);
-}
-
 static Scenario *load_point(const Sweep *sweep, uint32_t point, GError **error)
 {
     g_auto(GStrv) overrides = grid_overrides(sweep->grid, point, sweep->request.overrides);
@@ -17,7 +11,7 @@ static Scenario *load_point(const Sweep *sweep, uint32_t point, GError **error)
     g_autoptr(GError) mistake = NULL;
     Scenario *scenario = scenario_load(&request, &mistake);
     if (!scenario) {
-        g_autofree char *name = sweep_describe_point(sweep, point);
+        g_autofree char *name = grid_describe(sweep->grid, point);
         g_set_error(error, mistake->domain, mistake->code, "%s\n(at the point %s)",
                     mistake->message, name);
     }

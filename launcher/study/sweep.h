@@ -59,7 +59,4 @@ void sweep_rank(Sweep *sweep);
 /* The points that are done, the best first. The caller frees the array of uint32_t. */
 GArray *sweep_order(const Sweep *sweep);
 
-/* Such as "actors.mill.count=2, run.seed=5". The caller frees it. */
-char *sweep_describe_point(const Sweep *sweep, uint32_t point);
-
 #endif

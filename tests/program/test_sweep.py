@@ -63,7 +63,7 @@ def test_values(sweep, values, expected):
         ("--vary run.seed=10000000000001..10000000000003", "13 digits"),
         ("--vary run.seed=1..1000 --vary run.until=1..1000", "1000000 points"),
         ("--vary run.seed=1 --vary run.seed=2", "twice"),
-        ("--vary actors.det.rule=fifo,sppt", "actors.det.rule=sppt"),
+        ("--vary actors.det.rule=fifo,sppt", "--vary actors.det.rule=sppt"),
         ("--vary run.seed=1,2 --rank actors.mill.share.bsy", "share.busy"),
         ("--vary run.seed=1,2 --rank throughput", "write parts.throughput"),
         ("--vary run.seed=1,2 --csv cell.yaml", "overwrite"),
@@ -143,6 +143,17 @@ def test_a_failed_point_does_not_lose_the_rest(takt):
     assert [(p["end"], p["rank"]) for p in points] == [("until", 1), ("failed", None), ("until", 2)]
     assert "broken" in points[1]["error"]
     assert "1 of 3 points" in done.stderr
+
+
+def test_a_failed_sweep_keeps_the_earlier_files(takt, write, tmp_path):
+    write("out.csv", "earlier")
+    times = "actors.mill.process_time=1,{lua: 'error(\"broken\")'}"
+    files = ["--csv", "out.csv", "--json", "out.partial.csv"]
+    done = takt("sweep", "cell.yaml", "--vary", times, *files, status=1)
+    assert "in out.partial-2.csv\n" in done.stderr
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+    assert ",failed," in (tmp_path / "out.partial-2.csv").read_text()
+    assert len(json.loads((tmp_path / "out.partial.csv").read_text())["points"]) == 2
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
