@@ -1,6 +1,5 @@
 #include "study/pool.h"
 
-#include "cluster/crew.h"
 #include "error.h"
 #include "run/memory.h"
 #include "study/task.h"

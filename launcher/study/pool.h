@@ -3,6 +3,7 @@
 #ifndef TAKT_POOL_H
 #define TAKT_POOL_H
 
+#include "cluster/crew/crew.h"
 #include "study/study.h"
 
 typedef struct {
@@ -52,5 +53,7 @@ enum { POOL_WAIT_MS = 100 };
 /* The kind that is made of worker processes. */
 Pool *pool_start_crew(const Scenario *scenario, const SessionOptions *options, uint32_t size,
                       GError **error);
+/* What each of them does; a JobMain. */
+int worker_run_study(Tether *tether, const Assignment *assignment);
 
 #endif

@@ -2,7 +2,6 @@
  * nothing but itself, so those of a lost worker are simply given again. */
 #include "study/pool.h"
 
-#include "cluster/crew.h"
 #include "error.h"
 #include "run/memory.h"
 #include "study/task.h"
@@ -12,9 +11,6 @@
 #define REPLY_FORMAT "(u^ayv)"
 
 enum {
-    /* A reply goes in pieces of this size, and ends with a shorter one. */
-    PIECE_SIZE = MESSAGE_SIZE_LIMIT / 4,
-    REPLY_SIZE_LIMIT = INT32_MAX,
     /* On one task. A crash would only repeat; a kill may be bad luck. */
     CRASH_LIMIT = 2,
     LOSS_LIMIT = 10,
@@ -23,7 +19,6 @@ enum {
 typedef struct {
     Errand *errand; /* in hand, or NULL */
     unsigned losses, crashes;
-    GByteArray *reply;
 } Hand;
 
 typedef struct {
@@ -42,8 +37,9 @@ static GVariant *in_other_order(GVariant *value)
     return G_BYTE_ORDER == G_BIG_ENDIAN ? g_variant_byteswap(held) : g_steal_pointer(&held);
 }
 
-static GVariant *decode(const char *type, GBytes *bytes)
+static GVariant *decode(const char *type, const void *message, size_t size)
 {
+    g_autoptr(GBytes) bytes = g_bytes_new(message, size);
     return in_other_order(g_variant_new_from_bytes(G_VARIANT_TYPE(type), bytes, false));
 }
 
@@ -59,7 +55,7 @@ static void deal(CrewPool *crew)
 {
     while (crew->idle.length > 0 && crew->waiting.length > 0) {
         Hand *hand = g_queue_pop_head(&crew->idle);
-        *hand = (Hand){.errand = g_queue_pop_head(&crew->waiting), .reply = g_byte_array_new()};
+        *hand = (Hand){.errand = g_queue_pop_head(&crew->waiting)};
         send_task(crew, hand);
     }
 }
@@ -74,7 +70,6 @@ static void give(Pool *pool, Errand *errand)
 static Errand *release(CrewPool *crew, Hand *hand)
 {
     Errand *errand = g_steal_pointer(&hand->errand);
-    g_clear_pointer(&hand->reply, g_byte_array_unref);
     g_queue_push_tail(&crew->idle, hand);
     return errand;
 }
@@ -84,18 +79,17 @@ static char *name_worker(const CrewPool *crew, uint32_t worker)
     return g_strdup_printf("worker %u on %s", worker + 1, crew_host(crew->crew, worker));
 }
 
-static void read_reply(Hand *hand)
+static void read_reply(Errand *errand, const CrewNews *news)
 {
-    g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&hand->reply));
-    g_autoptr(GVariant) reply = decode(REPLY_TYPE, bytes);
+    g_autoptr(GVariant) reply = decode(REPLY_TYPE, news->bytes, news->size);
     guint32 status = 0;
     g_autofree char *message = NULL;
     g_autoptr(GVariant) answer = NULL;
     g_variant_get(reply, REPLY_FORMAT, &status, &message, &answer);
     if (status == STATUS_ENDED)
-        hand->errand->answer = g_steal_pointer(&answer);
+        errand->answer = g_steal_pointer(&answer);
     else
-        g_set_error_literal(&hand->errand->error, TAKT_ERROR,
+        g_set_error_literal(&errand->error, TAKT_ERROR,
                             status > STATUS_STUCK ? STATUS_FAILED : (int)status, message);
 }
 
@@ -103,15 +97,12 @@ static Errand *hear(CrewPool *crew, const CrewNews *news, GError **error)
 {
     Hand *hand = &crew->hands[news->worker];
     crew->pool.effort.messages++;
-    if (!hand->errand || hand->reply->len + news->size > REPLY_SIZE_LIMIT) {
+    if (!hand->errand) {
         g_autofree char *name = name_worker(crew, news->worker);
         g_set_error(error, TAKT_ERROR, STATUS_FAILED, "%s sent more than it was asked for", name);
         return NULL;
     }
-    g_byte_array_append(hand->reply, news->bytes, (guint)news->size);
-    if (news->size == PIECE_SIZE)
-        return NULL;
-    read_reply(hand);
+    read_reply(hand->errand, news);
     return release(crew, hand);
 }
 
@@ -129,12 +120,10 @@ static Errand *replace(CrewPool *crew, const CrewNews *news, GError **error)
         crew->notice(text);
     }
     crew->pool.effort.recoveries++;
-    if (!crew_replace(crew->crew, error)) {
+    if (!crew_replace(crew->crew, error))
         g_clear_pointer(&hopeless, errand_free);
-    } else if (hand->errand) {
-        g_byte_array_set_size(hand->reply, 0);
+    else if (hand->errand)
         send_task(crew, hand);
-    }
     return hopeless;
 }
 
@@ -184,6 +173,7 @@ Pool *pool_start_crew(const Scenario *scenario, const SessionOptions *options, u
         .hosts = options->hosts,
         .worker_count = size,
         .job = JOB_STUDY,
+        .main = worker_run_study,
         .briefing = briefing,
         .notice = pass_notice,
         .context = crew,
@@ -212,10 +202,7 @@ static void send_reply(Tether *tether, GVariant *answer, const GError *error)
     g_autoptr(GVariant) reply = in_other_order(
         g_variant_new(REPLY_FORMAT, error ? error->code : STATUS_ENDED, error ? error->message : "",
                       answer ? answer : g_variant_new("()")));
-    const char *bytes = g_variant_get_data(reply);
-    const size_t size = g_variant_get_size(reply);
-    for (size_t sent = 0; sent <= size; sent += PIECE_SIZE)
-        tether_send(tether, bytes + sent, MIN(size - sent, PIECE_SIZE));
+    tether_send(tether, g_variant_get_data(reply), g_variant_get_size(reply));
 }
 
 int worker_run_study(Tether *tether, const Assignment *assignment)
@@ -229,8 +216,7 @@ int worker_run_study(Tether *tether, const Assignment *assignment)
     const void *message = NULL;
     size_t size = 0;
     while (tether_receive(tether, &message, &size)) {
-        g_autoptr(GBytes) bytes = g_bytes_new(message, size);
-        g_autoptr(GVariant) wrapped = decode("v", bytes);
+        g_autoptr(GVariant) wrapped = decode("v", message, size);
         g_autoptr(GVariant) task = g_variant_get_variant(wrapped);
         g_autoptr(GError) error = NULL;
         g_autoptr(GVariant) answer = task_do(assignment->scenario, &options, task, &error);
