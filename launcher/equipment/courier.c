@@ -1,6 +1,6 @@
 #include "equipment/courier.h"
 
-#include "cluster/crew/control.h"
+#include "cluster/net/sockets.h"
 #include "error.h"
 
 #include <errno.h>
@@ -17,7 +17,7 @@ enum {
 
 struct Courier {
     Link link;
-    Errand errand;
+    Trip trip;
     void *state;
     GDestroyNotify free_state;
     GThread *thread;
@@ -27,7 +27,7 @@ struct Courier {
     GCond changed;
     Call call, taken; /* each holds a reference to its list of machines */
     bool has_call, closing, ended;
-    bool brought; /* in this errand */
+    bool brought; /* in this trip */
     GQueue answers;
     char *trouble;
 };
@@ -126,7 +126,7 @@ static void *run(void *data)
     Time retry = 0;
     while (rest(courier, retry)) {
         courier->brought = false;
-        courier_complain(courier, courier->errand(courier, courier->state));
+        courier_complain(courier, courier->trip(courier, courier->state));
         retry = courier->brought ? FIRST_RETRY : CLAMP(2 * retry, FIRST_RETRY, LAST_RETRY);
     }
     g_mutex_lock(&courier->lock);
@@ -189,14 +189,14 @@ static void close_link(Link *link)
     g_atomic_rc_box_release_full(courier, clear);
 }
 
-Link *courier_start(Errand errand, void *state, GDestroyNotify free_state, GError **error)
+Link *courier_start(Trip trip, void *state, GDestroyNotify free_state, GError **error)
 {
     static const LinkTable table = {send_call, receive, trouble, close_link};
     Courier *courier = g_atomic_rc_box_new0(Courier);
     courier->link = (Link){&table, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
     courier->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     courier->trouble = g_strdup("it has not let takt connect yet");
-    courier->errand = errand;
+    courier->trip = trip;
     courier->state = state;
     courier->free_state = free_state;
     g_mutex_init(&courier->lock);

@@ -8,13 +8,13 @@ typedef struct Courier Courier;
 
 /* Connects, and carries calls and answers until that fails or the link is closed. Returns what
  * failed, which the courier frees; it is then called again. */
-typedef char *(*Errand)(Courier *courier, void *state);
+typedef char *(*Trip)(Courier *courier, void *state);
 
 /* A thread that is stuck in a library is left behind when the link closes, so `state` must not
  * point into the model, and is freed by whichever ends last. */
-Link *courier_start(Errand errand, void *state, GDestroyNotify free_state, GError **error);
+Link *courier_start(Trip trip, void *state, GDestroyNotify free_state, GError **error);
 
-/* The rest is for the errand. */
+/* The rest is for the trip. */
 
 /* Takes the latest call, if there is a new one. Its list of machines lasts until the next. */
 bool courier_take(Courier *courier, Call *call);

@@ -3,7 +3,7 @@
 #include "equipment/link.h"
 #include "error.h"
 #include "kernel/type.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <string.h>

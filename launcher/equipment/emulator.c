@@ -13,7 +13,6 @@
 
 enum {
     CLIENT_LIMIT = 2 * DEVICE_LIMIT,
-    REGISTER_COUNT = 65536,
     UNIT_COUNT = 256,
     SERVE_PERIOD_MS = 250,
     CONNECT_TIME = 5 * TIME_SECOND,
@@ -42,7 +41,7 @@ struct Emulator {
 static void hear_call(void *context, const char *text, size_t size)
 {
     Station *station = context;
-    Puppet *puppet = (Puppet *)(void *)station->puppets->data;
+    Puppet *puppet = &g_array_index(station->puppets, Puppet, 0);
     Call call;
     if (!call_from_json(text, size, &call))
         return;
@@ -53,7 +52,7 @@ static void hear_call(void *context, const char *text, size_t size)
 static void *serve_mqtt(void *data)
 {
     Station *station = data;
-    Puppet *puppet = (Puppet *)(void *)station->puppets->data;
+    Puppet *puppet = &g_array_index(station->puppets, Puppet, 0);
     for (bool connected = true;;) {
         struct pollfd polls[] = {
             {station->stop, POLLIN, 0},

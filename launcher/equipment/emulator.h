@@ -7,8 +7,7 @@
 
 typedef struct Emulator Emulator;
 
-/* `devices` holds DeviceSettings of machines. On return every port is open, and threads serve them.
- */
+/* `devices` holds DeviceSettings of machines. On return every port is open, and is served. */
 Emulator *emulator_start(const GPtrArray *devices, const Habits *habits, GError **error);
 void emulator_stop(Emulator *emulator);
 

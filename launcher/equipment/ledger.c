@@ -1,7 +1,7 @@
 #include "equipment/ledger.h"
 
 #include "kernel/type.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <string.h>
 
@@ -56,23 +56,9 @@ void ledger_free(Ledger *ledger)
     g_free(ledger);
 }
 
-uint32_t ledger_place(const Ledger *ledger, ActorId device)
-{
-    uint32_t place = 0;
-    while (ledger->equipment->devices[place].actor != device)
-        place++;
-    return place;
-}
-
-const Command *ledger_in_hand(const Ledger *ledger, ActorId machine)
-{
-    const Command *start = &ledger->accounts[ledger_place(ledger, machine)].start;
-    return start->part_number ? start : NULL;
-}
-
 bool ledger_start(Ledger *ledger, const Command *start)
 {
-    Account *account = &ledger->accounts[ledger_place(ledger, start->actor)];
+    Account *account = &ledger->accounts[equipment_place(ledger->equipment, start->actor)];
     if (account->start.part_number)
         return false;
     account->start = *start;
@@ -82,7 +68,7 @@ bool ledger_start(Ledger *ledger, const Command *start)
 
 bool ledger_report(Ledger *ledger, const Report *report)
 {
-    Account *account = &ledger->accounts[ledger_place(ledger, report->actor)];
+    Account *account = &ledger->accounts[equipment_place(ledger->equipment, report->actor)];
     switch (report->kind) {
     case REPORT_DONE:
         if (!account->start.part_number || account->start.part_number != report->part_number ||

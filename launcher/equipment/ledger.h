@@ -11,15 +11,10 @@ typedef struct Ledger Ledger;
 Ledger *ledger_new(const Scenario *scenario);
 void ledger_free(Ledger *ledger);
 
-/* The device's place in Equipment.devices. */
-uint32_t ledger_place(const Ledger *ledger, ActorId device);
-
 /* False if the machine has a part already. */
 bool ledger_start(Ledger *ledger, const Command *start);
 /* False if it says done of a part that the machine does not have. */
 bool ledger_report(Ledger *ledger, const Report *report);
-/* The start of the part that a machine has, or NULL. */
-const Command *ledger_in_hand(const Ledger *ledger, ActorId machine);
 
 json_t *ledger_describe(const Ledger *ledger);
 void ledger_summarise(const Ledger *ledger, GString *text);

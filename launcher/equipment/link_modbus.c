@@ -50,7 +50,7 @@ static char *exchange(Courier *courier, Client *client)
 
 /* Any error ends the connection, so a late reply is never taken for that to a later request. The
  * library's own recovery stays off, because it sends a request again without asking. */
-static char *errand(Courier *courier, void *state)
+static char *trip(Courier *courier, void *state)
 {
     Client *client = state;
     if (modbus_connect(client->modbus) != 0)
@@ -81,5 +81,5 @@ Link *modbus_link_open(const DeviceSettings *settings, GError **error)
     modbus_set_slave(modbus, settings->unit);
     Client *client = g_new(Client, 1);
     *client = (Client){*settings, modbus};
-    return courier_start(errand, client, free_client, error);
+    return courier_start(trip, client, free_client, error);
 }

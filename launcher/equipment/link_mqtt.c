@@ -21,7 +21,7 @@ static void hear(void *context, const char *text, size_t size)
         courier_bring(client->courier, &answer);
 }
 
-static char *errand(Courier *courier, void *state)
+static char *trip(Courier *courier, void *state)
 {
     Client *client = state;
     Broker *broker = client->broker;
@@ -54,5 +54,5 @@ Link *mqtt_link_open(const DeviceSettings *settings, GError **error)
         return NULL;
     Client *client = g_new(Client, 1);
     *client = (Client){.broker = broker, .role = settings->role};
-    return courier_start(errand, client, free_client, error);
+    return courier_start(trip, client, free_client, error);
 }

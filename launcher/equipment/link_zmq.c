@@ -2,8 +2,8 @@
  * answer reaches the pacing loop with nothing in between. */
 #include "equipment/link.h"
 
-#include "cluster/crew/control.h"
-#include "cluster/guard.h"
+#include "cluster/net/guard.h"
+#include "cluster/net/sockets.h"
 #include "equipment.pb-c.h"
 #include "error.h"
 

@@ -1,18 +1,12 @@
 /* Holds the virtual clock to the wall clock, and to the promises of peers in virtual time. */
-#include "equipment/device.h"
+#include "equipment/fleet.h"
 #include "equipment/pacers.h"
-#include "equipment/recording.h"
+#include "equipment/recorder.h"
 #include "equipment/timeline.h"
 #include "error.h"
-#include "report/text.h"
+#include "text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <unistd.h>
-
-enum { DESCRIPTORS_PER_DEVICE = 6 };
 
 typedef struct {
     Pacer pacer;
@@ -26,21 +20,14 @@ typedef struct {
     Time goes_on_until; /* as far as the session has said */
     Spread lateness;
 
-    GPtrArray *devices;
-    bool has_virtual;
-    GArray *reserved; /* descriptors */
-    GArray *fresh;    /* Report */
+    Fleet fleet;
+    GArray *fresh; /* Report */
     Time last_report;
     Recorder *recorder;
     char *recording;
     bool drained;
     GError *error; /* from a callback of the engine */
 } Live;
-
-static Handshake *handshake_at(const Live *live, guint place)
-{
-    return device_handshake(live->devices->pdata[place]);
-}
 
 static Time simulated(const Live *live, Time wall)
 {
@@ -52,41 +39,16 @@ static Time wall_time_of(const Live *live, Time time)
     return live->origin + time_round(ceil((double)time / live->factor));
 }
 
-/* libmodbus and libmosquitto use select(), which takes only descriptors below 1024, and a cluster
- * may use up those. So some are kept free from before it starts. */
-static void reserve_descriptors(Live *live, uint32_t device_count)
-{
-    for (uint32_t i = 0; i < device_count * DESCRIPTORS_PER_DEVICE; i++) {
-        const int descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
-        if (descriptor >= 0)
-            g_array_append_val(live->reserved, descriptor);
-    }
-}
-
-static void close_descriptor(void *descriptor)
-{
-    close(*(int *)descriptor);
-}
-
 static bool start(Pacer *pacer, GError **error)
 {
     Live *live = (Live *)pacer;
-    const Equipment *equipment = live->scenario->equipment;
-    if (!equipment)
+    if (!live->scenario->equipment)
         return true;
     live->recorder = recorder_open(live->options.record, live->scenario, live->seed, error);
     if (!live->recorder)
         return false;
     live->recording = g_utf8_make_valid(recorder_path(live->recorder), -1);
-    g_array_set_size(live->reserved, 0);
-    for (uint32_t i = 0; i < equipment->count; i++) {
-        Device *device =
-            device_open(live->scenario->model, &equipment->devices[i], &live->options, error);
-        if (!device)
-            return false;
-        g_ptr_array_add(live->devices, device);
-    }
-    return true;
+    return fleet_open(&live->fleet, live->scenario->model, &live->options, error);
 }
 
 /* The engine gives each command once, also after a recovery. A machine's safety does not rest on
@@ -106,11 +68,12 @@ static void take_command(Live *live, const Command *command)
 {
     if (command->kind == COMMAND_START && !take_start(live, command))
         return;
-    Device *device = live->devices->pdata[ledger_place(live->timeline.ledger, command->actor)];
+    const uint32_t place = equipment_place(live->fleet.equipment, command->actor);
+    Device *device = live->fleet.devices->pdata[place];
     device_command(device, command, live->factor);
     /* A cluster may need several more round trips to finish the instant. */
     if (command->kind == COMMAND_START && command->stamp.time < live->goes_on_until &&
-        !device_handshake(device)->settings->virtual_time)
+        !live->fleet.equipment->devices[place].virtual_time)
         device_speak(device, g_get_monotonic_time());
 }
 
@@ -125,40 +88,18 @@ static void take_commands(Pacer *pacer, const Command *commands, size_t count)
  * they may answer at once, so that is one instant at most. */
 static Time virtual_bound(const Live *live, const Engine *engine)
 {
-    if (!live->has_virtual)
+    if (!live->fleet.has_virtual)
         return TIME_NEVER;
-    Time bound = timeline_next_time(&live->timeline, engine);
-    for (guint i = 0; i < live->devices->len; i++) {
-        const Handshake *handshake = handshake_at(live, i);
-        if (!handshake->settings->virtual_time)
-            continue;
-        if (handshake->expecting)
-            return live->timeline.reached;
-        if (handshake_promise(handshake) != TIME_NEVER)
-            bound = MIN(bound, handshake_promise(handshake) - 1);
-    }
-    return bound;
+    const Time next = timeline_next_time(&live->timeline, engine);
+    const Time promised = fleet_bound(&live->fleet, live->timeline.reached);
+    return MIN(next, promised);
 }
 
-/* Lets each peer in virtual time run the instant that it has promised, once that is the next. */
-static bool grant_promises(Live *live)
-{
-    bool granted = false;
-    for (guint i = 0; i < live->devices->len; i++) {
-        Handshake *handshake = handshake_at(live, i);
-        if (handshake->settings->virtual_time && !handshake->expecting &&
-            handshake_promise(handshake) == live->timeline.reached + 1) {
-            handshake_grant(handshake, live->timeline.reached + 1);
-            granted = true;
-        }
-    }
-    return granted;
-}
-
-static Time time_of_arrival(const Live *live, const Engine *engine, const Handshake *from, Time now)
+static Time time_of_arrival(const Live *live, const Engine *engine, const DeviceSettings *from,
+                            Time now)
 {
     const Time earliest = MAX(MIN(live->timeline.granted, TIME_LIMIT) + 1, live->last_report);
-    if (from->settings->virtual_time)
+    if (from->virtual_time)
         return earliest;
     /* No later than a peer in virtual time may yet report, so that reports stay in order. */
     const Time latest = virtual_bound(live, engine);
@@ -167,13 +108,13 @@ static Time time_of_arrival(const Live *live, const Engine *engine, const Handsh
 
 static bool listen_to_devices(Live *live, const Engine *engine, Time now, GError **error)
 {
-    for (guint i = 0; i < live->devices->len; i++) {
+    for (guint i = 0; i < live->fleet.devices->len; i++) {
         g_array_set_size(live->fresh, 0);
-        const bool sound = device_listen(live->devices->pdata[i], now, live->fresh, error);
+        const bool sound = device_listen(live->fleet.devices->pdata[i], now, live->fresh, error);
         for (guint j = 0; j < live->fresh->len; j++) {
             Report *report = &g_array_index(live->fresh, Report, j);
             report->time = live->last_report =
-                time_of_arrival(live, engine, handshake_at(live, i), now);
+                time_of_arrival(live, engine, &live->fleet.equipment->devices[i], now);
             if (!recorder_report(live->recorder, report, sound ? error : NULL))
                 return false;
             g_array_append_val(live->timeline.reports, *report);
@@ -184,48 +125,10 @@ static bool listen_to_devices(Live *live, const Engine *engine, Time now, GError
     return true;
 }
 
-/* A peer in virtual time hears of an instant only when it is over, however slowly it runs. */
-static void speak_to_devices(Live *live, Time now)
-{
-    const bool under_way = live->timeline.granted > live->timeline.reached;
-    for (guint i = 0; i < live->devices->len; i++)
-        if (!under_way || !handshake_at(live, i)->settings->virtual_time)
-            device_speak(live->devices->pdata[i], now);
-}
-
-static bool all_greeted(const Live *live)
-{
-    for (guint i = 0; i < live->devices->len; i++)
-        if (handshake_at(live, i)->stage != STAGE_READY && !handshake_at(live, i)->silent)
-            return false;
-    return true;
-}
-
-static bool awaits_devices(const Live *live)
-{
-    for (guint i = 0; i < live->devices->len; i++)
-        if (handshake_has_more(handshake_at(live, i)))
-            return true;
-    return false;
-}
-
-/* Returns false if a signal came. */
-static bool sleep_until(const Live *live, Time wake_at)
-{
-    struct pollfd polls[DEVICE_LIMIT];
-    for (guint i = 0; i < live->devices->len; i++) {
-        polls[i] = (struct pollfd){device_descriptor(live->devices->pdata[i]), POLLIN, 0};
-        wake_at = MIN(wake_at, handshake_due(handshake_at(live, i)));
-    }
-    const Time left = wake_at - g_get_monotonic_time();
-    const struct timespec span = {left / TIME_SECOND, left % TIME_SECOND * 1000};
-    return left <= 0 || ppoll(polls, live->devices->len, &span, NULL) >= 0 || errno != EINTR;
-}
-
 static EngineProgress run_to(Live *live, Engine *engine, Time target, GError **error)
 {
     const Time first = timeline_next_time(&live->timeline, engine);
-    const bool resumed = live->timeline.granted > live->timeline.reached;
+    const bool resumed = timeline_is_under_way(&live->timeline);
     const EngineProgress progress = timeline_advance(&live->timeline, engine, target, error);
     if (progress != ENGINE_FAILED && live->error) {
         g_propagate_error(error, g_steal_pointer(&live->error));
@@ -251,34 +154,34 @@ static EngineProgress fail_to_go_on(const Live *live, GError **error)
     return ENGINE_FAILED;
 }
 
-/* The next step, or else the wall time until which there is nothing to do. */
+/* Run up to a simulated time, or else wait until a wall time. */
 typedef struct {
     bool runs;
     Time time;
-} Plan;
+} Stride;
 
-static Plan plan_step(Live *live, const Engine *engine, Time target, Time now, Time pause_at)
+static Stride choose_stride(Live *live, const Engine *engine, Time target, Time now, Time pause_at)
 {
     const Timeline *timeline = &live->timeline;
-    if (timeline->granted > timeline->reached)
-        return (Plan){true, MIN(timeline->granted, target)};
+    if (timeline_is_under_way(timeline))
+        return (Stride){true, MIN(timeline->granted, target)};
     if (!live->origin)
-        return (Plan){false, pause_at};
+        return (Stride){false, pause_at};
     /* Parts that are stranded would be waited for without end. */
-    if (live->scenario->model->run.until == TIME_NEVER && !awaits_devices(live) &&
+    if (live->scenario->model->run.until == TIME_NEVER && !fleet_has_more(&live->fleet) &&
         timeline_next_time(timeline, engine) == TIME_NEVER)
-        return (Plan){true, TIME_NEVER};
+        return (Stride){true, TIME_NEVER};
     const Time bound = MIN(virtual_bound(live, engine), target);
     if (bound <= timeline->reached)
-        return (Plan){false, grant_promises(live) ? now : pause_at};
+        return (Stride){false, fleet_grant(&live->fleet, timeline->reached + 1) ? now : pause_at};
     if (live->factor == 0)
-        return (Plan){true, bound};
+        return (Stride){true, bound};
     /* A report may be stamped a microsecond ahead of the wall clock, and need not wait for it. */
     const Time allowed = MIN(MAX(simulated(live, now), live->last_report), bound);
     const Time next = MIN(timeline_next_time(timeline, engine), bound);
     if (next <= allowed || (now >= pause_at && allowed > timeline->reached))
-        return (Plan){true, allowed};
-    return (Plan){false, MIN(wall_time_of(live, next), pause_at)};
+        return (Stride){true, allowed};
+    return (Stride){false, MIN(wall_time_of(live, next), pause_at)};
 }
 
 /* The commands of the last instant wait for the next call, so none goes out if the run ends. */
@@ -291,22 +194,23 @@ static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, bool hu
     const Time pause_at = g_get_monotonic_time() + TIMELINE_SLICE;
     for (Time now = 0; now < pause_at;) {
         now = g_get_monotonic_time();
-        speak_to_devices(live, now);
+        /* A peer in virtual time hears of an instant only when it is over, however slow that is. */
+        fleet_speak(&live->fleet, now, !timeline_is_under_way(&live->timeline));
         if (!listen_to_devices(live, engine, now, error) ||
             (live->recorder && !recorder_tick(live->recorder, live->timeline.reached, now, error)))
             return ENGINE_FAILED;
-        if (!live->origin && all_greeted(live))
+        if (!live->origin && fleet_is_greeted(&live->fleet))
             live->origin = now;
-        const Plan plan = plan_step(live, engine, target, now, pause_at);
-        if (!plan.runs) {
-            if (!sleep_until(live, plan.time))
+        const Stride stride = choose_stride(live, engine, target, now, pause_at);
+        if (!stride.runs) {
+            if (!fleet_sleep(&live->fleet, stride.time))
                 break;
             continue;
         }
-        if (plan.time == TIME_NEVER && awaits_devices(live))
+        if (stride.time == TIME_NEVER && fleet_has_more(&live->fleet))
             return fail_to_go_on(live, error);
-        const EngineProgress progress = run_to(live, engine, plan.time, error);
-        if (progress != ENGINE_REACHED || plan.time == target)
+        const EngineProgress progress = run_to(live, engine, stride.time, error);
+        if (progress != ENGINE_REACHED || stride.time == target)
             return progress;
     }
     return ENGINE_PAUSED;
@@ -315,10 +219,7 @@ static EngineProgress advance(Pacer *pacer, Engine *engine, Time target, bool hu
 static bool finish(Pacer *pacer, GError **error)
 {
     Live *live = (Live *)pacer;
-    /* All of them first, because closing a dead link takes a while. */
-    for (guint i = 0; i < live->devices->len; i++)
-        device_dismiss(live->devices->pdata[i]);
-    g_ptr_array_set_size(live->devices, 0);
+    fleet_close(&live->fleet);
     if (!live->recorder)
         return true;
     const Time last = live->drained ? TIME_NEVER : live->timeline.granted;
@@ -364,8 +265,7 @@ static void summarise(const Pacer *pacer, GString *text)
 static void health(const Pacer *pacer, GString *text)
 {
     const Live *live = (const Live *)pacer;
-    for (guint i = 0; i < live->devices->len; i++)
-        device_health(live->devices->pdata[i], text);
+    fleet_health(&live->fleet, text);
     describe_pace(live, text);
 }
 
@@ -374,8 +274,7 @@ static void free_live(Pacer *pacer)
     Live *live = (Live *)pacer;
     finish(pacer, NULL);
     timeline_clear(&live->timeline);
-    g_ptr_array_unref(live->devices);
-    g_array_unref(live->reserved);
+    fleet_clear(&live->fleet);
     g_array_unref(live->fresh);
     g_clear_error(&live->error);
     g_free(live->recording);
@@ -403,18 +302,10 @@ Pacer *live_pacer_new(const Scenario *scenario, const PacingOptions *options, ui
         .seed = seed,
         .timeline = timeline_begin(scenario, g_array_new(FALSE, FALSE, sizeof(Report))),
         .factor = options->realtime,
-        .devices = g_ptr_array_new_with_free_func((GDestroyNotify)device_close),
-        .reserved = g_array_new(FALSE, FALSE, sizeof(int)),
+        .fleet = fleet_new(scenario->equipment),
         .fresh = g_array_new(FALSE, FALSE, sizeof(Report)),
     };
-    g_array_set_clear_func(live->reserved, close_descriptor);
-    const uint32_t device_count = scenario->equipment ? scenario->equipment->count : 0;
-    for (uint32_t i = 0; i < device_count; i++) {
-        const bool is_virtual = scenario->equipment->devices[i].virtual_time;
-        live->has_virtual |= is_virtual;
-        if (!is_virtual && live->factor == 0)
-            live->factor = 1;
-    }
-    reserve_descriptors(live, device_count);
+    if (live->fleet.has_real && live->factor == 0)
+        live->factor = 1;
     return &live->pacer;
 }

@@ -1,4 +1,4 @@
-#include "equipment/recording.h"
+#include "equipment/recorder.h"
 
 #include "error.h"
 
@@ -18,25 +18,6 @@ struct Recorder {
     GThreadPool *syncer; /* a disk may take longer than a device can wait */
     int sync_error;      /* an errno, set by that thread */
 };
-
-const char *const report_names[] = {
-    [REPORT_DONE] = "done",
-    [REPORT_DOWN] = "down",
-    [REPORT_UP] = "up",
-    [REPORT_PART] = "part",
-    [REPORT_PAIR] = "pair",
-    [REPORT_EXHAUSTED] = "exhausted",
-    NULL,
-};
-
-json_t *recording_devices(const Equipment *equipment)
-{
-    json_t *devices = json_object();
-    for (uint32_t i = 0; i < equipment->count; i++)
-        json_object_set_new(devices, equipment->devices[i].name,
-                            json_string(role_names[equipment->devices[i].role]));
-    return devices;
-}
 
 static bool fail(const Recorder *recorder, int code, GError **error)
 {

@@ -22,6 +22,25 @@ typedef struct {
     Time earliest;   /* that the next report may have */
 } Reading;
 
+const char *const report_names[] = {
+    [REPORT_DONE] = "done",
+    [REPORT_DOWN] = "down",
+    [REPORT_UP] = "up",
+    [REPORT_PART] = "part",
+    [REPORT_PAIR] = "pair",
+    [REPORT_EXHAUSTED] = "exhausted",
+    NULL,
+};
+
+json_t *recording_devices(const Equipment *equipment)
+{
+    json_t *devices = json_object();
+    for (uint32_t i = 0; i < equipment->count; i++)
+        json_object_set_new(devices, equipment->devices[i].name,
+                            json_string(role_names[equipment->devices[i].role]));
+    return devices;
+}
+
 static const Role role_of_report[] = {
     [REPORT_DONE] = ROLE_MACHINE, [REPORT_DOWN] = ROLE_MACHINE,    [REPORT_UP] = ROLE_MACHINE,
     [REPORT_PART] = ROLE_SOURCE,  [REPORT_PAIR] = ROLE_DETERMINER, [REPORT_EXHAUSTED] = ROLE_SOURCE,

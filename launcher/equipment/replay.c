@@ -3,7 +3,7 @@
 #include "equipment/recording.h"
 #include "equipment/timeline.h"
 #include "error.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <errno.h>
 

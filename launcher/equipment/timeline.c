@@ -1,7 +1,7 @@
 #include "equipment/timeline.h"
 
 #include "error.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ static Time next_report_time(const Timeline *timeline)
 
 Time timeline_next_time(const Timeline *timeline, const Engine *engine)
 {
-    if (timeline->reached < 0 || timeline->granted > timeline->reached)
+    if (timeline->reached < 0 || timeline_is_under_way(timeline))
         return timeline->reached + 1;
     const Time next = MIN(engine_next_time(engine), next_report_time(timeline));
     return MAX(next, timeline->reached + 1);
@@ -53,8 +53,10 @@ static bool hand_over(Timeline *timeline, Engine *engine, Time time, GError **er
         if (!engine_report(engine, report, error))
             return false;
     }
-    if (timeline->handed == timeline->reports->len)
-        timeline->handed = timeline->reports->len = 0;
+    if (timeline->handed == timeline->reports->len) {
+        g_array_set_size(timeline->reports, 0);
+        timeline->handed = 0;
+    }
     return true;
 }
 

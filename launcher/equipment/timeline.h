@@ -1,5 +1,5 @@
-/* A run with reports. This hands each to the engine at its time. A live run and its
- * replay both go through here, which is why they give the same trace. */
+/* Hands each report of equipment to the engine at its time. A live run and its replay both go
+ * through here, which is why they give the same trace. */
 #ifndef TAKT_TIMELINE_H
 #define TAKT_TIMELINE_H
 
@@ -21,6 +21,11 @@ typedef struct {
 /* Takes over `reports`. */
 Timeline timeline_begin(const Scenario *scenario, GArray *reports);
 void timeline_clear(Timeline *timeline);
+
+static inline bool timeline_is_under_way(const Timeline *timeline)
+{
+    return timeline->granted > timeline->reached;
+}
 
 /* As engine_advance. */
 EngineProgress timeline_advance(Timeline *timeline, Engine *engine, Time target, GError **error);

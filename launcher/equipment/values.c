@@ -3,8 +3,6 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { MILLISECOND = TIME_SECOND / 1000 };
-
 static const char *const kind_names[CALL_KINDS + 1] = {
     "nothing", "hello", "start", "waiting", "gone", "free", "stopped", "paired", "refused", NULL,
 };

@@ -6,7 +6,11 @@
 
 #include <jansson.h>
 
-enum { DEVICE_LIMIT = 100 };
+enum {
+    DEVICE_LIMIT = 100,
+    REGISTER_COUNT = 65536, /* in a table of Modbus */
+    MILLISECOND = TIME_SECOND / 1000,
+};
 
 typedef enum { ROLE_MACHINE, ROLE_SOURCE, ROLE_DETERMINER, ROLES } Role;
 typedef enum { LINK_ZMQ, LINK_MODBUS, LINK_MQTT, LINK_KINDS } LinkKind;
@@ -58,6 +62,9 @@ extern const int call_registers[ROLES], answer_registers[ROLES];
  * once the actors are read, and before they are wired. */
 bool equipment_read(Reader *reader, const Node *section, const Node *actors, Scenario *scenario);
 json_t *equipment_schema(void);
+
+/* Where an external actor is in Equipment.devices. */
+uint32_t equipment_place(const Equipment *equipment, ActorId actor);
 
 bool host_is_loopback(const char *host);
 
