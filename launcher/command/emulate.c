@@ -1,6 +1,6 @@
 /* takt emulate: plays a model's real machines, so that a live run can be tried with no hardware. */
+#include "command/arguments.h"
 #include "command/commands.h"
-#include "command/options.h"
 #include "equipment/emulator.h"
 #include "error.h"
 
@@ -107,49 +107,35 @@ static int play(const GPtrArray *devices, const Wishes *wishes, GError **error)
 int command_emulate(int argc, char **argv, GError **error)
 {
     g_autoptr(GPtrArray) only = g_ptr_array_new();
-    g_autoptr(GPtrArray) overrides = g_ptr_array_new();
     Wishes wishes = {only, .habits = {.cycle = -1, .slower = 1, .repair = TIME_SECOND}};
-    ModelRequest request = {0};
+    g_auto(Arguments) arguments = {0};
     const Option options[] = {
         {"equipment", "FILE", "take 'equipment:' from this file", option_text,
-         &request.equipment_path},
-        {"set", "PATH=VALUE", "change one value of the file", option_texts, &overrides},
+         &arguments.request.equipment_path},
         {"only", "NAME", "play just this machine; may be repeated", option_texts, &only},
-        {"cycle", "T", "take this much wall time for each part", option_duration,
+        {"cycle", "TIME", "take this much wall time for each part", option_duration,
          &wishes.habits.cycle},
         {"slower", "FACTOR", "take this multiple of the model's time", option_factor,
          &wishes.habits.slower},
         {"fail-every", "N", "break down in the middle of every Nth part", option_count,
          &wishes.habits.fail_every},
-        {"repair", "T", "for this much wall time (default 1 s)", option_duration,
-         &wishes.habits.repair},
+        {"repair", "TIME", "for this much wall time (1 s)", option_duration, &wishes.habits.repair},
         {"anywhere", NULL, "allow addresses other than loopback", option_flag, &wishes.anywhere},
         {"quiet", NULL, "do not print what the machines do", option_flag, &wishes.habits.quiet},
         {0},
     };
-    const Usage usage = {
-        "MODEL",
-        "Plays the machines that have modbus or mqtt under 'equipment:', until Ctrl-C.\n"
-        "With '-- COMMAND...' at the end, it runs that command and ends with it.",
-        1, 1, options};
+    const char *about =
+        "Play the machines that have modbus or mqtt under 'equipment:', until Ctrl-C.\n"
+        "With '-- COMMAND...' at the end, run that command and end with it.";
     int own = 0;
     while (own < argc && strcmp(argv[own], "--") != 0)
         own++;
     wishes.command = own + 1 < argc ? argv + own + 1 : NULL;
-    char **operands = options_parse(own, argv, &usage, error);
-    if (!operands)
+    if (!arguments_parse_model(&arguments, own, argv, about, options, error))
         return STATUS_ENDED;
-
-    g_ptr_array_add(overrides, NULL);
-    request.files = model_files_new();
-    request.path = operands[0];
-    request.overrides = (const char *const *)overrides->pdata;
-    Scenario *scenario = scenario_load(&request, error);
+    g_autoptr(Scenario) scenario = scenario_load(&arguments.request, error);
     g_autoptr(GPtrArray) devices = g_ptr_array_new();
-    int status = STATUS_MISTAKE;
-    if (scenario && choose_devices(scenario->equipment, &wishes, devices, error))
-        status = play(devices, &wishes, error);
-    g_clear_pointer(&scenario, scenario_free);
-    model_files_free(request.files);
-    return status;
+    if (!scenario || !choose_devices(scenario->equipment, &wishes, devices, error))
+        return STATUS_MISTAKE;
+    return play(devices, &wishes, error);
 }
