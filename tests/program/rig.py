@@ -21,6 +21,7 @@ import paho.mqtt.client as paho
 import zmq
 from pymodbus.datastore import ModbusSequentialDataBlock, ModbusServerContext, ModbusSlaveContext
 from pymodbus.server.async_io import ModbusTcpServer
+from running import wait_until
 
 KINDS = ["nothing", "hello", "start", "waiting", "gone", "free", "stopped", "paired", "refused"]
 CALLS = {
@@ -35,13 +36,6 @@ ANSWERS = {
 }
 SCAN = 0.004
 OPCUA_PYTHON = os.environ.get("TAKT_OPCUA_PYTHON")
-
-
-def wait_for(condition, seconds=60):
-    end = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < end, "waited in vain"
-        time.sleep(0.005)
 
 
 def free_port():
@@ -85,6 +79,10 @@ class Plc:
         yield 0.02
         self.finish()
 
+    def endless(self, part):
+        self.accept(part)
+        yield 3600
+
     def accept(self, part):
         self.started.append(part)
         self.answer["accepted"] = (self.answer["accepted"] + 1) % 2**32
@@ -119,7 +117,7 @@ class Plc:
                 self.steps = None
 
 
-class Part:
+class Threaded:
     """Something of the bench with a thread, which calls `step` until it is closed."""
 
     def begin(self):
@@ -136,7 +134,7 @@ class Part:
         self.thread.join()
 
 
-class Cable(Part):
+class Cable(Threaded):
     """Joins each client to the server, which is a port or a socket file, until it is cut."""
 
     def __init__(self, server):
@@ -201,7 +199,7 @@ class Cable(Part):
             end.close()
 
 
-class ModbusDevice(Part):
+class ModbusDevice(Threaded):
     """The program behind a pymodbus server, which the test's takt reaches through a cable."""
 
     def __init__(self, plc, unit=1, call_at=0, answer_at=32, low_first=False, table=3):
@@ -213,7 +211,7 @@ class ModbusDevice(Part):
         port = free_port()
         self.events.run_until_complete(self.listen(unit, port))
         self.begin()
-        wait_for(lambda: is_open(port))
+        wait_until(lambda: is_open(port))
         self.cable = Cable(port)
         self.settings = {"modbus": f"127.0.0.1:{self.cable.port}", "poll": "5 ms"}
 
@@ -246,7 +244,7 @@ class ModbusDevice(Part):
         self.events.close()
 
 
-class MessageDevice(Part):
+class MessageDevice(Threaded):
     """What MQTT and ZeroMQ share: the last call is kept, and each new answer is sent."""
 
     def begin(self):
@@ -278,7 +276,7 @@ class Mosquitto:
         config.write_text("\n".join([*head, *(lines or ["allow_anonymous true"])]) + "\n")
         program = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
         self.process = subprocess.Popen([program, "-c", config], stderr=subprocess.DEVNULL)
-        wait_for(lambda: is_open(self.port))
+        wait_until(lambda: is_open(self.port))
 
     def close(self):
         self.process.terminate()
@@ -363,7 +361,7 @@ class ZmqDevice(MessageDevice):
         self.cable.close()
 
 
-class OpcuaDevice(Part):
+class OpcuaDevice(Threaded):
     """The program behind an asyncua server, with the cable between that and the bridge."""
 
     def __init__(self, plc, binary, path, secure=False):

@@ -7,12 +7,12 @@ import re
 import signal
 import socket
 import time
-from pathlib import Path
 
 import pytest
 import rig
-from rig import Plc, wait_for
+from rig import Plc
 from rig_fixtures import bench, line  # noqa: F401
+from running import children_of, wait_until
 
 # ruff: noqa: F811
 
@@ -107,7 +107,7 @@ def test_a_socket_file_is_private_and_replaces_nothing(bench, run, write):
     (bench.sockets / "open").chmod(0o755)
     (bench.sockets / "notes").write_text("mine")
     first = bench.takt("run", write("m.yaml", line(1, {"zmq": bench.address("used")})), "--live")
-    wait_for((bench.sockets / "used").exists)
+    wait_until((bench.sockets / "used").exists)
     for name, cause in (
         ("open/s", "other users"),
         ("notes", "in the way"),
@@ -138,6 +138,12 @@ def test_tcp_admits_known_keys_only(bench, takt, run):
     assert run(line(2, settings), "--live").json["parts"]["finished"] == 2
     stranger.kill()
     assert stranger.communicate() == ("", "")
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff", b"[takt-key]", b"[takt-key]\npublic = short"])
+def test_the_peer_names_a_damaged_key_file(bench, write, content):
+    peer = bench.peer("machine", f"tcp://127.0.0.1:{rig.free_port()}", "--key", write("k", content))
+    assert peer.communicate()[1] == "tcp:// needs --key with a file that `takt keys NAME` made\n"
 
 
 def test_of_two_peers_only_one_is_commanded(bench, run):
@@ -229,11 +235,7 @@ def test_a_controller_learns_of_routes_refusals_and_stops(bench, run):
 
 
 def test_a_peer_that_promises_nothing_does_not_hang_the_run(bench, run):
-    def endless(plc, part):
-        plc.accept(part)
-        yield 3600
-
-    device = bench.device("zmq", Plc(endless))
+    device = bench.device("zmq", Plc(Plc.endless))
     result = run(line(1, device.settings | {"time": "virtual"}), "--live", status=3)
     assert "blanks:1" in result.stderr
 
@@ -311,7 +313,7 @@ def test_a_run_that_was_cut_short_replays_as_far_as_it_came(bench, run, write, e
     model = line(1000, bench.device("zmq", plc).settings)
     flags = ["--live", "--record", "r.jsonl", "--trace", "live.csv"]
     takt = bench.takt("run", write("m.yaml", model), *flags)
-    wait_for(lambda: len(plc.started) >= 5)
+    wait_until(lambda: len(plc.started) >= 5)
     takt.send_signal(ending)
     takt.wait()
     replayed = run(model, "--replay", "r.jsonl")
@@ -322,9 +324,7 @@ def test_a_run_that_was_cut_short_replays_as_far_as_it_came(bench, run, write, e
 
 
 def descendants(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for path in lists for child in path.read_text().split()]
-    return [each for child in children for each in descendants(child) or [child]]
+    return [each for child in children_of(pid) for each in descendants(child) or [child]]
 
 
 def test_recovery_commands_no_equipment_again(bench, run, write):
@@ -341,10 +341,10 @@ def test_recovery_commands_no_equipment_again(bench, run, write):
     model = line(9, device.settings)
     flags = ["--live", "--record", "r.jsonl", "--trace", "live.csv", "--json", "-"]
     takt = bench.takt("run", write("m.yaml", model), *flags, "--processes", "each")
-    # Each worker in turn, the machine's own among them, dies while the machine has a part.
+    # A worker dies while the machine has a part, which ends during the recovery or after it.
     for turn, part in enumerate((3, 6)):
         allowed[0] = part - 1
-        wait_for(lambda: len(plc.started) == part)  # noqa: B023
+        wait_until(lambda: len(plc.started) == part)  # noqa: B023
         os.kill(min(descendants(takt.pid)), signal.SIGKILL)
         if turn:
             time.sleep(0.3)

@@ -1,13 +1,15 @@
 """Each link against a real server: whatever befalls it, no part is lost or started twice."""
 
 import json
+import socket
 import subprocess
 import threading
 
 import pytest
 import rig
-from rig import Plc, wait_for
+from rig import Plc
 from rig_fixtures import NO_OPCUA, bench, line  # noqa: F401
+from running import wait_until
 
 # ruff: noqa: F811
 LINKS = ["zmq", "modbus", "mqtt"]
@@ -20,11 +22,6 @@ def finished(result):
 
 def blanks(count):
     return [f"blanks:{number}" for number in range(1, count + 1)]
-
-
-def endless(plc, part):
-    plc.accept(part)
-    yield 3600
 
 
 @pytest.mark.parametrize("link", ALL_LINKS)
@@ -86,7 +83,7 @@ def test_a_new_run_does_not_command_a_machine_in_mid_cycle(bench, run, write, li
     plc = Plc(cycle)
     device = bench.device(link, plc)
     first = bench.takt("run", write("first.yaml", line(2, device.settings)), "--live")
-    wait_for(lambda: plc.started)
+    wait_until(lambda: plc.started)
     first.kill()
     first.wait()
 
@@ -125,7 +122,7 @@ def test_a_machine_that_restarts_while_idle_is_greeted_again(bench, write):
     model = line(2, bench.device("modbus", plc).settings)
     model["actors"]["blanks"] = {"type": "source", "at": [0, 2], "to": "mill"}
     takt = bench.takt("run", write("m.yaml", model), "--live", "--record", "r.jsonl")
-    wait_for(lambda: plc.started and "done" in (bench.folder / "r.jsonl").read_text())
+    wait_until(lambda: plc.started and "done" in (bench.folder / "r.jsonl").read_text())
     plc.restart()
     assert "greeted again" in takt.communicate()[1]
     assert (takt.returncode, plc.started) == (0, [1, 2])
@@ -133,10 +130,10 @@ def test_a_machine_that_restarts_while_idle_is_greeted_again(bench, write):
 
 @pytest.mark.parametrize("link", LINKS)
 def test_silence_stops_the_run_and_names_the_part(bench, write, link):
-    plc = Plc(endless)
+    plc = Plc(Plc.endless)
     device = bench.device(link, plc)
     takt = bench.takt("run", write("m.yaml", line(2, device.settings | {"silence": 1})), "--live")
-    wait_for(lambda: plc.started)
+    wait_until(lambda: plc.started)
     # The server still answers; only the program has stopped.
     plc.running = False
     message = takt.communicate()[1]
@@ -275,6 +272,19 @@ def test_a_bridge_with_encryption_and_a_password_is_killed_in_mid_cycle(bench, r
     assert plc.started == [1, 2, 3]
 
 
+@NO_OPCUA
+def test_the_bridge_names_a_server_that_does_not_answer(bench, binary, write):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        server = f"opc.tcp://127.0.0.1:{mute.getsockname()[1]}"
+        script = binary.parent / "python/opcua_bridge.py"
+        address = bench.address("mill")
+        bridge = bench.start(
+            rig.OPCUA_PYTHON, "-B", script, "machine", address, server, "--timeout", 0.2
+        )
+        bench.takt("run", write("m.yaml", line(1, {"zmq": address})), "--live")
+        assert bridge.stderr.readline() == f"{server}: TimeoutError\n"
+
+
 class Counter(Plc):
     """A light barrier that has counted 1000 parts before, and now sees 30 in bursts."""
 
@@ -315,7 +325,7 @@ class Dispatcher(Plc):
 
 @pytest.mark.parametrize("link", ALL_LINKS)
 def test_a_sensor_counts_parts(bench, run, link):
-    model = line(100, {}, process_time="1 ms")
+    model = line(100, {}, process_time={"attribute": "work"}, attributes={"work": "1 ms"})
     model["equipment"] = {"blanks": bench.device(link, Counter()).settings | {"silence": 30}}
     assert finished(run(model, "--live")) == blanks(30)
 

@@ -148,7 +148,7 @@ def bridge(link: takt_link.Link, options: argparse.Namespace) -> None:
             asyncio.run(connect_and_relay(link, options))
             complaint = None
         except (Exception, asyncio.CancelledError) as error:
-            cause = f"{options.server}: {error or type(error).__name__}"
+            cause = f"{options.server}: {str(error) or type(error).__name__}"
             if cause != complaint:
                 print(cause, file=sys.stderr, flush=True)
             complaint = cause

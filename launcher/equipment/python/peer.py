@@ -87,7 +87,7 @@ class Sensor(Device):
         while self.due is not None and self.due <= now:
             self.answer.parts = (self.answer.parts + 1) % WRAP
             self.left -= 1
-            self.answer.exhausted = self.left <= 0
+            self.answer.exhausted = int(self.left <= 0)
             self.due = None if self.answer.exhausted else self.due + self.interval
 
 

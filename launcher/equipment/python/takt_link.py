@@ -43,16 +43,16 @@ class Link:
 
     def present_key(self, path: Path | None) -> None:
         file = configparser.ConfigParser(interpolation=None)
-        # The parser's own message would quote the file.
-        with contextlib.suppress(configparser.Error):
-            file.read(path or [], encoding="utf-8-sig")
-        if not file.has_section("takt-key"):
-            raise SystemExit("tcp:// needs --key with a file that `takt keys NAME` made")
-        key = file["takt-key"]
         self.socket.setsockopt(zmq.IPV6, 1)
-        self.socket.setsockopt_string(zmq.CURVE_PUBLICKEY, key["public"])
-        self.socket.setsockopt_string(zmq.CURVE_SECRETKEY, key["secret"])
-        self.socket.setsockopt_string(zmq.CURVE_SERVERKEY, key["coordinator"])
+        try:
+            file.read(path or [], encoding="utf-8-sig")
+            key = file["takt-key"]
+            self.socket.setsockopt_string(zmq.CURVE_PUBLICKEY, key["public"])
+            self.socket.setsockopt_string(zmq.CURVE_SECRETKEY, key["secret"])
+            self.socket.setsockopt_string(zmq.CURVE_SERVERKEY, key["coordinator"])
+        except (configparser.Error, UnicodeError, KeyError, zmq.ZMQError):
+            # The parser's own message would quote the file.
+            raise SystemExit("tcp:// needs --key with a file that `takt keys NAME` made") from None
 
     def send(self, answer: Answer) -> None:
         """An answer that cannot go now is dropped: the next one says all that it did."""
