@@ -100,7 +100,7 @@ GArray *diagram_arrows(const Model *model)
 
 GArray *diagram_pick(const Model *model, unsigned traits, uint32_t limit, ActorId wanted)
 {
-    g_autofree bool *picked = g_new0(bool, model->actor_count);
+    bool *picked = g_new0(bool, model->actor_count);
     uint32_t count = 0;
     if (wanted != ACTOR_NONE && limit > 0) {
         picked[wanted] = true;
@@ -121,6 +121,7 @@ GArray *diagram_pick(const Model *model, unsigned traits, uint32_t limit, ActorI
     for (ActorId id = 0; id < model->actor_count; id++)
         if (picked[id])
             g_array_append_val(ids, id);
+    g_free(picked);
     return ids;
 }
 

@@ -336,10 +336,11 @@ bool outputs_publish(Outputs *outputs, const FILE *only, GError **error)
             continue;
         if (fflush(output->stream) != 0 || output->failure)
             return cannot_write(output->path, output->failure, error);
+        if (!output->target)
+            continue;
         if (output->linkable && !succeed(output->target, output->descriptor))
             return cannot_write(output->path, errno, error);
-        if (output->target)
-            g_ptr_array_add(nameless, output);
+        g_ptr_array_add(nameless, output);
     }
 
     sigset_t all;

@@ -64,8 +64,10 @@ Sweep *sweep_new(const ModelRequest *request, const Grid *grid, const char *cons
     sweep->figure_count = g_strv_length(sweep->figures);
     sweep->measures = g_new0(Measure, sweep->figure_count);
     sweep->points = g_new0(Point, grid->point_count);
-    g_autofree bool *found = g_new0(bool, sweep->figure_count);
-    if (!check_points(sweep, found, error)) {
+    bool *found = g_new0(bool, sweep->figure_count);
+    const bool sound = check_points(sweep, found, error);
+    g_free(found);
+    if (!sound) {
         sweep_free(sweep);
         return NULL;
     }
