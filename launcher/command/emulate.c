@@ -1,6 +1,6 @@
 /* takt emulate: plays a model's real machines, so that a live run can be tried with no hardware. */
-#include "command/arguments.h"
 #include "command/commands.h"
+#include "command/options.h"
 #include "equipment/emulator.h"
 #include "error.h"
 
@@ -23,6 +23,11 @@ static bool is_named(const Wishes *wishes, const char *name)
     return g_ptr_array_find_with_equal_func(wishes->only, name, g_str_equal, NULL);
 }
 
+static gboolean has_name(const void *device, const void *name)
+{
+    return strcmp(((const DeviceSettings *)device)->name, name) == 0;
+}
+
 static bool choose_devices(const Equipment *equipment, const Wishes *wishes, GPtrArray *chosen,
                            GError **error)
 {
@@ -41,11 +46,20 @@ static bool choose_devices(const Equipment *equipment, const Wishes *wishes, GPt
         }
         g_ptr_array_add(chosen, device);
     }
-    if (chosen->len > 0 && chosen->len >= wishes->only->len)
-        return true;
-    g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "%s with modbus or mqtt under 'equipment:'",
-                wishes->only->len ? "each --only must name a machine" : "the model has no machine");
-    return false;
+    for (guint i = 0; i < wishes->only->len; i++) {
+        const char *name = wishes->only->pdata[i];
+        if (!g_ptr_array_find_with_equal_func(chosen, name, has_name, NULL)) {
+            g_set_error(
+                error, TAKT_ERROR, STATUS_MISTAKE,
+                "--only %s: name a single machine that has modbus or mqtt under 'equipment:'",
+                name);
+            return false;
+        }
+    }
+    if (chosen->len == 0)
+        g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
+                    "the model has no machine with modbus or mqtt under 'equipment:'");
+    return chosen->len > 0;
 }
 
 static void restore_signals(void *mask)
@@ -104,14 +118,26 @@ static int play(const GPtrArray *devices, const Wishes *wishes, GError **error)
     return status;
 }
 
+static int load_and_play(const ModelRequest *request, const Wishes *wishes, GError **error)
+{
+    g_autoptr(Scenario) scenario = scenario_load(request, error);
+    g_autoptr(GPtrArray) devices = g_ptr_array_new();
+    if (!scenario || !choose_devices(scenario->equipment, wishes, devices, error))
+        return STATUS_MISTAKE;
+    return play(devices, wishes, error);
+}
+
 int command_emulate(int argc, char **argv, GError **error)
 {
     g_autoptr(GPtrArray) only = g_ptr_array_new();
+    g_autoptr(GPtrArray) overrides = g_ptr_array_new();
     Wishes wishes = {only, .habits = {.cycle = -1, .slower = 1, .repair = TIME_SECOND}};
-    g_auto(Arguments) arguments = {0};
+    ModelRequest request = {0};
     const Option options[] = {
         {"equipment", "FILE", "take 'equipment:' from this file", option_text,
-         &arguments.request.equipment_path},
+         &request.equipment_path},
+        {"set", "PATH=VALUE", "change one value of the model; may be repeated", option_texts,
+         &overrides},
         {"only", "NAME", "play just this machine; may be repeated", option_texts, &only},
         {"cycle", "TIME", "take this much wall time for each part", option_duration,
          &wishes.habits.cycle},
@@ -124,18 +150,24 @@ int command_emulate(int argc, char **argv, GError **error)
         {"quiet", NULL, "do not print what the machines do", option_flag, &wishes.habits.quiet},
         {0},
     };
-    const char *about =
+    const Usage usage = {
+        "MODEL",
         "Play the machines that have modbus or mqtt under 'equipment:', until Ctrl-C.\n"
-        "With '-- COMMAND...' at the end, run that command and end with it.";
+        "With '-- COMMAND...' at the end, run that command and end with it.",
+        1, 1, options};
     int own = 0;
     while (own < argc && strcmp(argv[own], "--") != 0)
         own++;
     wishes.command = own + 1 < argc ? argv + own + 1 : NULL;
-    if (!arguments_parse_model(&arguments, own, argv, about, options, error))
+    char **operands = options_parse(own, argv, &usage, error);
+    if (!operands)
         return STATUS_ENDED;
-    g_autoptr(Scenario) scenario = scenario_load(&arguments.request, error);
-    g_autoptr(GPtrArray) devices = g_ptr_array_new();
-    if (!scenario || !choose_devices(scenario->equipment, &wishes, devices, error))
-        return STATUS_MISTAKE;
-    return play(devices, &wishes, error);
+
+    g_ptr_array_add(overrides, NULL);
+    request.files = model_files_new();
+    request.path = operands[0];
+    request.overrides = (const char *const *)overrides->pdata;
+    const int status = load_and_play(&request, &wishes, error);
+    model_files_free(request.files);
+    return status;
 }

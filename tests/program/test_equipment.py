@@ -388,5 +388,6 @@ def test_the_emulator_keeps_to_loopback_and_to_what_it_is_asked(takt, write):
     devices = {"mill_1": {"modbus": f"0.0.0.0:{port}"}, "mill_2": {"modbus": f"127.0.0.1:{port}"}}
     write("m.yaml", cell(**devices))
     assert "--anywhere" in takt("emulate", "m.yaml", "--", "true", status=2).stderr
-    assert "mill-1" not in takt("emulate", "m.yaml", "--only", "mill-2", "--", "true").stderr
-    assert "--only" in takt("emulate", "m.yaml", "--only", "boss", "--", "true", status=2).stderr
+    only = ["emulate", "m.yaml", "--only", "mill-2", "--only"]
+    assert "mill-1" not in takt(*only, "mill-2", "--", "true").stderr
+    assert "--only boss: " in takt(*only, "boss", "--", "true", status=2).stderr
