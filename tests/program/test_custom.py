@@ -322,8 +322,7 @@ def test_a_mistake_in_a_script_gives_its_line(run, write, action, cause):
     script = f"function setup() takt.add_storage{{}} end\nfunction entry(_, part)\n{action}\nend\n"
     write("mine.lua", b"\xef\xbb\xbf" + script.replace("\n", "\r\n").encode())
     mine = {"type": "custom", "script": "mine.lua"}
-    done = run({"actors": {"mine": mine, "blanks": source(3, 4)}}, status=None)
-    assert done.status != 0
+    done = run({"actors": {"mine": mine, "blanks": source(3, 4)}}, status=1)
     assert "mine.lua:3: " in done.stderr
     assert cause in done.stderr
 
@@ -359,13 +358,13 @@ def test_check_does_not_load_a_library(takt, library, tmp_path):
     model = library('__attribute__((constructor)) static void mark(void) { fopen("mark", "w"); }')
     takt("check", model)
     assert not (tmp_path / "mark").exists()
-    assert "takt_actions" in takt("run", model, status=None).stderr
+    assert "takt_actions" in takt("run", model, status=1).stderr
     assert (tmp_path / "mark").exists()
 
 
 def test_a_library_from_a_later_takt_is_refused(takt, library):
     model = library("const TaktActions takt_actions = {.version = TAKT_ACTOR_VERSION + 1};")
-    assert "was built for version 2" in takt("run", model, status=None).stderr
+    assert "was built for version 2" in takt("run", model, status=1).stderr
 
 
 def test_a_library_keeps_state_and_its_misuse_is_named(takt, library):
@@ -383,7 +382,6 @@ def test_a_library_keeps_state_and_its_misuse_is_named(takt, library):
         const TaktActions takt_actions = {
             TAKT_ACTOR_VERSION, sizeof(TaktPart), .setup = setup, .entry = entry};
         """)
-    done = takt("run", model, status=None)
-    assert done.returncode != 0
+    done = takt("run", model, status=1)
     assert "blanks:1 is red\nblanks:2 is red\n" in done.stderr
     assert "mine.so, in `entry`: this part is no longer here" in done.stderr

@@ -75,7 +75,7 @@ def one_part(expression):
     ],
 )
 def test_expressions(run, expression, result):
-    done = run(one_part(expression), status=0 if result else None)
+    done = run(one_part(expression), status=0 if result else 1)
     if result:
         assert list(done.json["groups"]) == [result]
     else:
@@ -115,8 +115,7 @@ def test_expressions(run, expression, result):
     ],
 )
 def test_errors_name_the_line_the_actor_and_the_time(run, expression, cause):
-    done = run(one_part(expression), status=None)
-    assert done.status != 0
+    done = run(one_part(expression), status=1)
     for piece in (cause, "model.yaml:7", "rack", "7 s"):
         assert piece in done.stderr
 

@@ -239,24 +239,33 @@ static bool cancel(TaktActor *user, TaktEvent event)
     return may_change(custom) && plan && cancel_plan(custom, plan);
 }
 
+static int compare_handles(gconstpointer a, gconstpointer b)
+{
+    return ((const Plan *)a)->handle < ((const Plan *)b)->handle ? -1 : 1;
+}
+
 static int64_t cancel_all(TaktActor *user, TaktEventKind kind, const TaktPlan *given)
 {
     Custom *custom = custom_of(user);
     Plan pattern;
     if (!resolve(custom, kind, given, &pattern))
         return 0;
-    GList *plans = pattern.held ? g_list_copy(pattern.held->plans.head)
-                                : g_hash_table_get_values(custom->plans);
-    int64_t count = 0;
+    g_autoptr(GList) plans = pattern.held ? g_list_copy(pattern.held->plans.head)
+                                          : g_hash_table_get_values(custom->plans);
+    g_autoptr(GList) matches = NULL;
     for (GList *link = plans; link; link = link->next) {
         Plan *plan = link->data;
         if ((!kind || kind == plan->kind) &&
             (!pattern.storage || pattern.storage == plan->storage) &&
             (!pattern.destination || pattern.destination == plan->destination) &&
             (!given->tag || strcmp(given->tag, plan->tag ? plan->tag : "") == 0))
-            count += cancel_plan(custom, plan);
+            matches = g_list_prepend(matches, plan);
     }
-    g_list_free(plans);
+    /* Their destinations are served in this order, which must not be that of a hash table. */
+    matches = g_list_sort(matches, compare_handles);
+    int64_t count = 0;
+    for (GList *link = matches; link; link = link->next)
+        count += cancel_plan(custom, link->data);
     return count;
 }
 
