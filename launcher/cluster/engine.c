@@ -29,6 +29,12 @@ EngineProgress engine_advance(Engine *engine, Time target, GError **error)
     return engine->driver->advance(engine, MIN(target, engine->model->run.until), error);
 }
 
+void engine_hurry(Engine *engine)
+{
+    if (engine->driver->hurry)
+        engine->driver->hurry(engine);
+}
+
 bool engine_faulted(const Engine *engine)
 {
     return engine->faulted;

@@ -6,6 +6,9 @@
 #include "cluster/worker_log.h"
 #include "error.h"
 
+/* In microseconds: how long a run that is to stop is watched before it may begin again. */
+enum { SHORTEST_TRIAL = 300000 };
+
 typedef struct {
     Engine engine;
     uint32_t *worker_of;
@@ -26,7 +29,10 @@ typedef struct {
     /* What a recovery must do again. */
     GArray *reports;
     Time reached, reset_at; /* -1 for not yet */
-    Time passed; /* outcomes up to then may have been handed on, so the run cannot stop earlier */
+
+    /* When the caller first wanted to stop: `effort`, or 0 for not yet, and the clock. */
+    int64_t hurried_at;
+    Time hurried_from;
 
     /* These begin anew with each recovery. */
     Wire *wire;
@@ -95,6 +101,26 @@ static void begin(Cluster *cluster)
     merger_restart(cluster->merger);
 }
 
+static void note_clock(Cluster *cluster)
+{
+    const Coordinator *coordinator = cluster->coordinator;
+    const Time clock = MIN(coordinator_next(coordinator).time, coordinator_latest(coordinator));
+    Engine *engine = &cluster->engine;
+    engine->clock = MAX(engine->clock, clock);
+    engine->frontier = MAX(engine->clock, coordinator_frontier(coordinator));
+}
+
+/* Takes every worker back to time 0. The engine's clock stays, and they catch up with it. */
+static void restart(Cluster *cluster)
+{
+    note_clock(cluster);
+    if (!crew_restart(cluster->crew, &cluster->failure))
+        return;
+    worker_log_note_restart(cluster->log, g_get_monotonic_time());
+    begin(cluster);
+    note_clock(cluster);
+}
+
 static void recover(Cluster *cluster, const CrewNews *loss)
 {
     char *notice =
@@ -102,11 +128,7 @@ static void recover(Cluster *cluster, const CrewNews *loss)
     if (!notice)
         return;
     tell(cluster, notice);
-    cluster->passed = MAX(cluster->passed, coordinator_latest(cluster->coordinator));
-    if (!crew_restart(cluster->crew, &cluster->failure))
-        return;
-    worker_log_note_restart(cluster->log, g_get_monotonic_time());
-    begin(cluster);
+    restart(cluster);
 }
 
 static void take_reply(Cluster *cluster, const CrewNews *news)
@@ -210,18 +232,34 @@ static EngineProgress advance(Engine *engine, Time target, GError **error)
 {
     Cluster *cluster = (Cluster *)engine;
     const Course course = run_slice(cluster, target);
-    const Time clock = course == COURSE_REACHED ? target
-                                                : MIN(coordinator_next(cluster->coordinator).time,
-                                                      coordinator_latest(cluster->coordinator));
-    engine->clock = MAX(engine->clock, clock);
-    const Time frontier = coordinator_frontier(cluster->coordinator);
-    engine->frontier = MAX(MAX(engine->clock, cluster->passed), frontier);
+    if (course == COURSE_REACHED)
+        engine->clock = MAX(engine->clock, target);
+    note_clock(cluster);
     if (has_failed(cluster, course, error))
         return ENGINE_FAILED;
     if (course == COURSE_RUNNING)
         return ENGINE_PAUSED;
     cluster->reached = engine->clock;
     return course == COURSE_REACHED ? ENGINE_REACHED : ENGINE_DRAINED;
+}
+
+/* Where a quiet stretch has ended, one worker may be far ahead of another that is now busy. Running
+ * them all again up to the clock can then be quicker than waiting for the busy one. */
+static void hurry(Engine *engine)
+{
+    Cluster *cluster = (Cluster *)engine;
+    if (cluster->hurried_at == 0) {
+        cluster->hurried_at = cluster->effort;
+        cluster->hurried_from = engine->clock;
+    }
+    /* One long instant would mislead a shorter trial. */
+    const int64_t trial = cluster->effort - cluster->hurried_at;
+    if (trial < MAX(SHORTEST_TRIAL, cluster->hurried_at / 4))
+        return;
+    const double pace = (double)(engine->clock - cluster->hurried_from) / (double)trial;
+    const Time lead = coordinator_latest(cluster->coordinator) - engine->clock;
+    if ((double)lead > pace * (double)cluster->effort)
+        restart(cluster);
 }
 
 static Time next_time(const Engine *engine)
@@ -260,8 +298,11 @@ static bool collect(Engine *engine, bool final, Figures *figures, GError **error
         coordinator_collect(cluster->coordinator, engine->clock, final);
         while (cluster->figures && !cluster->failure && coordinator_owed(cluster->coordinator) > 0)
             listen_to_crew(cluster, ENGINE_SLICE / 1000);
-        if (g_steal_pointer(&cluster->figures) && !cluster->failure)
+        if (g_steal_pointer(&cluster->figures) && !cluster->failure) {
+            if (final)
+                merger_release_outcomes(cluster->merger, TIME_NEVER);
             return true;
+        }
         figures_clear(figures);
     }
 }
@@ -299,7 +340,7 @@ static void stop(Engine *engine)
 Engine *cluster_start(const Scenario *scenario, const EngineOptions *options, GError **error)
 {
     static const Driver driver = {
-        stop, advance, next_time, report, reset_statistics, collect, set_trace, health,
+        stop, advance, hurry, next_time, report, reset_statistics, collect, set_trace, health,
     };
     const Model *model = scenario->model;
     Cluster *cluster = g_new(Cluster, 1);

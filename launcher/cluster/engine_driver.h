@@ -8,6 +8,7 @@
 typedef struct {
     void (*stop)(Engine *engine);
     EngineProgress (*advance)(Engine *engine, Time target, GError **error);
+    void (*hurry)(Engine *engine); /* may be NULL */
     Time (*next_time)(const Engine *engine);
     bool (*report)(Engine *engine, const Report *report);
     void (*reset_statistics)(Engine *engine);

@@ -110,7 +110,7 @@ static void stop(Engine *engine)
 Engine *solo_start(const Scenario *scenario, const EngineOptions *options)
 {
     static const Driver driver = {
-        stop, advance, next_time, report, reset_statistics, collect, set_trace, health,
+        stop, advance, NULL, next_time, report, reset_statistics, collect, set_trace, health,
     };
     const KernelOptions kernel_options = {
         .seed = options->seed,

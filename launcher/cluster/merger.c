@@ -26,7 +26,8 @@ struct Merger {
     EngineOutput output;
     Stream rows, commands;
     Stamp released;
-    GHashTable *outcomes_seen; /* by source: a GArray with a bool for each order */
+    Ranking outcomes; /* by the time at which they ended */
+    int64_t outcomes_taken;
     union {
         TraceRow rows[RECORDS_AT_A_TIME];
         Command commands[RECORDS_AT_A_TIME];
@@ -97,10 +98,10 @@ static void stream_release(Merger *merger, Stream *stream)
         stream->hand_on(&merger->output, buffer, count);
 }
 
-static void stream_clear(Stream *stream)
+static void drop_all(Ranking *ranking)
 {
-    while (first_sheaf(stream))
-        g_free(ranking_pop(&stream->sheaves));
+    while (ranking_count(ranking) > 0)
+        g_free(ranking_pop(ranking));
 }
 
 static void hand_on_rows(const EngineOutput *output, const void *rows, size_t count)
@@ -123,7 +124,6 @@ Merger *merger_new(const EngineOutput *output)
     merger->rows = (Stream){sizeof(TraceRow), offsetof(TraceRow, actor), hand_on_rows, sheaves, 0};
     merger->commands =
         (Stream){sizeof(Command), offsetof(Command, actor), hand_on_commands, sheaves, 0};
-    merger->outcomes_seen = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return merger;
 }
 
@@ -134,34 +134,29 @@ void merger_free(Merger *merger)
     merger_restart(merger);
     ranking_free(&merger->rows.sheaves);
     ranking_free(&merger->commands.sheaves);
-    g_hash_table_unref(merger->outcomes_seen);
+    ranking_free(&merger->outcomes);
     g_free(merger);
-}
-
-static bool is_new(Merger *merger, const Outcome *outcome)
-{
-    gpointer source = GUINT_TO_POINTER(outcome->source);
-    GArray *seen = g_hash_table_lookup(merger->outcomes_seen, source);
-    if (!seen) {
-        seen = g_array_new(FALSE, TRUE, sizeof(bool));
-        g_hash_table_insert(merger->outcomes_seen, source, seen);
-    }
-    if (outcome->number >= seen->len)
-        g_array_set_size(seen, (guint)outcome->number + 1);
-    bool *flag = &g_array_index(seen, bool, outcome->number);
-    const bool was_seen = *flag;
-    *flag = true;
-    return !was_seen;
 }
 
 void merger_take(Merger *merger, const Reply *reply)
 {
     stream_take(&merger->rows, reply->rows, merger->released);
     stream_take(&merger->commands, reply->commands, merger->released);
-    const Outcome *outcomes = reply->outcomes.items;
-    for (size_t index = 0; index < reply->outcomes.count && merger->output.outcomes; index++)
-        if (is_new(merger, &outcomes[index]))
-            merger->output.outcomes(merger->output.context, &outcomes[index], 1);
+    for (size_t index = 0; index < reply->outcomes.count; index++) {
+        const Outcome *outcome = (const Outcome *)reply->outcomes.items + index;
+        if (outcome->ended >= merger->released.time)
+            ranking_push(&merger->outcomes, outcome->ended, merger->outcomes_taken++,
+                         g_memdup2(outcome, sizeof *outcome));
+    }
+}
+
+void merger_release_outcomes(Merger *merger, Time last)
+{
+    while (ranking_count(&merger->outcomes) > 0 && ranking_first(&merger->outcomes)->key <= last) {
+        g_autofree Outcome *outcome = ranking_pop(&merger->outcomes);
+        if (merger->output.outcomes)
+            merger->output.outcomes(merger->output.context, outcome, 1);
+    }
 }
 
 void merger_release(Merger *merger, Stamp end)
@@ -171,10 +166,12 @@ void merger_release(Merger *merger, Stamp end)
     merger->released = end;
     stream_release(merger, &merger->commands);
     stream_release(merger, &merger->rows);
+    merger_release_outcomes(merger, end.time - 1);
 }
 
 void merger_restart(Merger *merger)
 {
-    stream_clear(&merger->rows);
-    stream_clear(&merger->commands);
+    drop_all(&merger->rows.sheaves);
+    drop_all(&merger->commands.sheaves);
+    drop_all(&merger->outcomes);
 }

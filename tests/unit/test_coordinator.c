@@ -179,7 +179,7 @@ static void the_horizon_comes_back_when_the_run_slows_down(void **state)
     Time time = 0;
     for (int roll = 0; roll < 10; roll++, time = bench->calls[0].grant.horizon + 1) {
         reply(bench, 0, standing(time, 0));
-        dispatch(bench);
+        coordinator_dispatch(bench->coordinator, TIME_NEVER, roll * G_TIME_SPAN_MILLISECOND * 10);
     }
     assert_true(time > 100000 * TIME_SECOND);
     /* Now a simulated second takes seconds. */
@@ -188,6 +188,19 @@ static void the_horizon_comes_back_when_the_run_slows_down(void **state)
         coordinator_dispatch(bench->coordinator, TIME_NEVER, step * G_USEC_PER_SEC * 5 / 2);
     }
     assert_true(coordinator_frontier(bench->coordinator) <= time + 2 * TIME_SECOND);
+    bench_free(bench);
+}
+
+static void a_quiet_stretch_that_is_soon_over_leaves_the_horizon_near(void **state)
+{
+    (void)state;
+    Bench *bench = bench_new("0", false);
+    const Time day = 86400 * TIME_SECOND;
+    for (int64_t step = 0; step < 30; step++) {
+        reply(bench, 0, standing(step * day, 0));
+        coordinator_dispatch(bench->coordinator, TIME_NEVER, step * 100);
+    }
+    assert_in_range(coordinator_frontier(bench->coordinator), 29 * day, 29 * day + day / 24);
     bench_free(bench);
 }
 
@@ -372,6 +385,7 @@ int main(void)
         cmocka_unit_test(a_letter_holds_the_others_at_its_effect_until_it_is_answered),
         cmocka_unit_test(years_of_idle_time_take_one_call),
         cmocka_unit_test(the_horizon_comes_back_when_the_run_slows_down),
+        cmocka_unit_test(a_quiet_stretch_that_is_soon_over_leaves_the_horizon_near),
         cmocka_unit_test(a_source_runs_ahead_by_a_few_batches_only),
         cmocka_unit_test(a_sink_sleeps_until_a_batch_is_there_or_its_senders_rest),
         cmocka_unit_test(background_events_run_only_while_a_part_waits),

@@ -179,6 +179,35 @@ static void an_advance_with_nothing_due_costs_no_message(void **state)
     scenario_drop(scenario);
 }
 
+/* The trickle takes the horizon years past the flood, in which a day has 86 million parts. */
+static void a_hurried_run_stops_before_a_worker_that_is_far_ahead(void **state)
+{
+    (void)state;
+    Scenario *scenario = scenario_of(
+        "run: {until: 900000 d}\ncluster: {processes: 2, pins: {flood: 1, trickle: 2}}\nactors:\n"
+        "  flood: {type: source, start: 30000 d, interval: 1 ms}\n"
+        "  trickle: {type: source, interval: 1 h}\n");
+    const Time day = 86400 * TIME_SECOND, flood = 30000 * day;
+    Engine *engine =
+        engine_start(scenario, &(EngineOptions){.processes = 2, .hosts.local = true}, NULL);
+    while (engine_clock(engine) <= flood)
+        assert_int_equal(engine_advance(engine, TIME_NEVER, NULL), ENGINE_PAUSED);
+    Time target = TIME_NEVER;
+    do {
+        engine_hurry(engine);
+        target = MIN(target, engine_frontier(engine));
+        assert_in_range(engine_clock(engine), flood, flood + 10 * day);
+    } while (engine_advance(engine, target, NULL) == ENGINE_PAUSED);
+
+    Figures *figures = figures_new(scenario->model->actor_count);
+    assert_true(engine_collect(engine, true, figures, NULL));
+    assert_int_equal(figures->time, target);
+    assert_int_equal(figures->created, (target - flood) / 1000 + 1 + target / (day / 24) + 1);
+    figures_free(figures);
+    engine_stop(engine);
+    scenario_drop(scenario);
+}
+
 static void losses_without_progress_end_the_run(void **state)
 {
     (void)state;
@@ -205,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_recovery_repeats_no_row_command_or_outcome_and_keeps_the_warm_up),
         cmocka_unit_test(an_advance_with_nothing_due_costs_no_message),
+        cmocka_unit_test(a_hurried_run_stops_before_a_worker_that_is_far_ahead),
         cmocka_unit_test(losses_without_progress_end_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,6 +60,7 @@ struct Coordinator {
 
     Time horizon, span;       /* it rolls on in steps of half a span */
     int64_t rolled_at, calls; /* since then */
+    int64_t grows_from;       /* the effort at which the span may grow again */
 };
 
 static inline Tier *tier_of(const Coordinator *coordinator, uint32_t worker)

@@ -11,6 +11,10 @@ enum { ROLL_VERY_FAST = 40000, ROLL_FAST = 100000, ROLL_SLOW = 300000 };
  * about one call. So half a span should last for a few calls to each worker, within reason. */
 enum { CALLS_PER_ROLL = 3, ROLL_TOO_SLOW = 2000000 };
 
+/* Between two growths. A quiet stretch is thus over before it has made the span long, which would
+ * let a source run far into the busy time that follows. */
+enum { GROWTH_PAUSE = 4000 };
+
 static int64_t pace_of_roll(const Coordinator *coordinator, int64_t effort)
 {
     const int64_t took = effort - coordinator->rolled_at;
@@ -28,8 +32,10 @@ static void roll_horizon(Coordinator *coordinator, Time clock, int64_t effort)
         span = CLAMP(covered, span / 64, span / 2);
     else if (covered < span / 2)
         return;
-    else if (took < ROLL_FAST)
+    else if (took < ROLL_FAST && effort >= coordinator->grows_from)
         span *= took < ROLL_VERY_FAST ? 4 : 2;
+    if (span > coordinator->span)
+        coordinator->grows_from = effort + GROWTH_PAUSE;
     coordinator->span = CLAMP(span, 2, TIME_LIMIT);
     coordinator->horizon = clock + coordinator->span;
     coordinator->rolled_at = effort;
