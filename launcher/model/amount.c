@@ -1,7 +1,7 @@
 #include "model/amount.h"
 
 #include "model/mistake.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
@@ -146,42 +146,40 @@ static void add_term(Amount *amount, Decimal decimal, Time unit)
         amount->number += decimal_number(decimal) * time_seconds(unit);
 }
 
-/* H:MM:SS, with a fraction if need be, or two of those fields. */
-static AmountStatus parse_clock(const char *at, Notation notation, Amount *amount)
+const char *amount_scan_clock(const char *at, Time unit, Amount *amount)
 {
-    const bool is_short = strchr(at, ':') == strrchr(at, ':');
-    Time unit = is_short && notation.clock_unit ? notation.clock_unit : TIME_HOUR;
     Decimal field = {0};
     at = scan_digits(at, false, &field);
     add_term(amount, field, unit);
     while (*at == ':' && unit > TIME_SECOND) {
         unit /= 60;
-        if (strspn(++at, "0123456789") != 2 || *at > '5')
-            return AMOUNT_BAD_CLOCK;
         field = (Decimal){0};
-        at = scan_digits(at, false, &field);
+        const char *first = at + 1;
+        at = scan_digits(first, false, &field);
+        if (at - first != 2 || field.digits > 59)
+            return NULL;
         if (unit == TIME_SECOND && (*at == '.' || *at == ','))
             at = scan_digits(at + 1, true, &field);
         add_term(amount, field, unit);
     }
-    amount->has_unit = true;
-    if (*at)
-        return AMOUNT_BAD_CLOCK;
-    return is_short && !notation.clock_unit ? AMOUNT_SHORT_CLOCK : AMOUNT_READ;
+    return at;
 }
 
-static size_t word_length(const char *text)
+static AmountStatus parse_clock(const char *at, Notation notation, Amount *amount)
 {
-    const char *at = text;
-    while (g_unichar_isalpha(g_utf8_get_char(at)))
-        at = g_utf8_next_char(at);
-    return (size_t)(at - text);
+    const bool is_short = strchr(at, ':') == strrchr(at, ':');
+    const Time unit = is_short && notation.clock_unit ? notation.clock_unit : TIME_HOUR;
+    const char *end = amount_scan_clock(at, unit, amount);
+    amount->has_unit = true;
+    if (!end || *end)
+        return AMOUNT_BAD_CLOCK;
+    return is_short && !notation.clock_unit ? AMOUNT_SHORT_CLOCK : AMOUNT_READ;
 }
 
 /* Allows "1 day, 2:00:00" and "5 min.". */
 static const char *next_term(const char *end)
 {
-    return text_skip_spaces(end + (*end == ',' || g_str_equal(end, ".")));
+    return skip_spaces(end + (*end == ',' || g_str_equal(end, ".")));
 }
 
 static AmountStatus parse_terms(const char *at, Notation notation, Amount *amount)
@@ -199,7 +197,7 @@ static AmountStatus parse_terms(const char *at, Notation notation, Amount *amoun
             return parse_clock(at, notation, amount);
         if (*end == ',' && g_ascii_isdigit(end[1]) && !notation.mark)
             return AMOUNT_COMMA;
-        at = text_skip_spaces(end);
+        at = skip_spaces(end);
         const size_t length = word_length(at);
         const Time unit = unit_named(at, length);
         if (length == 0 || unit >= above)
@@ -295,7 +293,7 @@ bool amount_is_label(const char *text, const Amount *amount)
 char *duration_parse(const char *text, Time *duration)
 {
     g_autofree char *copy = g_utf8_make_valid(text, -1);
-    const char *trimmed = text_trim(copy, strlen(copy));
+    const char *trimmed = trim_spaces(copy, strlen(copy));
     Amount amount;
     char *cause = amount_complaint(amount_parse(trimmed, (Notation){0}, &amount), trimmed);
     *duration = amount.time;

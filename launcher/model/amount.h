@@ -35,6 +35,8 @@ typedef enum {
 
 /* Reads 5, 1e-3, 5 min, 1 h 30 min or 1:30:00. */
 AmountStatus amount_parse(const char *text, Notation notation, Amount *amount);
+/* Adds 1:30 or 1:30:00.5, whose first field counts `unit`. Returns the end, or NULL. */
+const char *amount_scan_clock(const char *at, Time unit, Amount *amount);
 
 /* These give the cause of a mistake, which the caller frees, or NULL if there is none. */
 char *amount_complaint(AmountStatus status, const char *text);

@@ -2,7 +2,7 @@
 
 #include "kernel/part.h"
 #include "model/mistake.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 enum { ANY_READING = ATTRIBUTE_MENTIONED | ATTRIBUTE_READ };
 
@@ -66,7 +66,7 @@ void attribute_note(AttributeUses *uses, Symbol name, unsigned use, Place place)
     if (!(added & ANY_READING))
         return;
     /* A name that is surely read goes before a word of a script. */
-    g_autofree char *folded = text_fold(name);
+    g_autofree char *folded = spelling_fold(name);
     if ((added & ATTRIBUTE_READ) || !attribute_spelling(uses, folded))
         g_hash_table_insert(uses->spellings, g_steal_pointer(&folded), (gpointer)name);
 }
@@ -93,11 +93,11 @@ static bool refuse_unset(const AttributeUses *uses, const Record *unset, GError 
 /* The attribute with a meaning that this name is a slip away from, or NULL. */
 static Symbol near_meaning(Symbol name)
 {
-    if (text_distance(name, meaning.priority) <= 1)
+    if (spelling_distance(name, meaning.priority) <= 1)
         return meaning.priority;
-    if (text_distance(name, meaning.patience) <= 1)
+    if (spelling_distance(name, meaning.patience) <= 1)
         return meaning.patience;
-    return text_distance(name, meaning.due) == 0 ? meaning.due : NULL;
+    return spelling_distance(name, meaning.due) == 0 ? meaning.due : NULL;
 }
 
 bool attribute_uses_check(const AttributeUses *uses, GError **error)

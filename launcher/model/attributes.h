@@ -21,7 +21,7 @@ void attribute_uses_free(AttributeUses *uses);
 void attribute_note(AttributeUses *uses, Symbol name, unsigned use, Place place);
 bool attribute_is(const AttributeUses *uses, Symbol name, unsigned any_of);
 
-/* The name that is read or mentioned and folds to `folded` (see text_fold), or NULL. */
+/* The name that is read or mentioned and folds to `folded` (see spelling_fold), or NULL. */
 Symbol attribute_spelling(const AttributeUses *uses, const char *folded);
 
 /* For a model in which nothing but its files can set an attribute. */

@@ -8,7 +8,7 @@ enum {
     LIMIT_MODEL_BYTES = 64 * MEBIBYTE,
     LIMIT_SCRIPT_BYTES = 4 * MEBIBYTE,
     LIMIT_LIBRARY_BYTES = 256 * MEBIBYTE,
-    LIMIT_TABLE_BYTES = 1024 * MEBIBYTE, /* all CSV files of a model together */
+    LIMIT_CSV_BYTES = 1024 * MEBIBYTE, /* all CSV files of a model together */
     LIMIT_FILES = 10000,
 
     LIMIT_NESTING = 64,

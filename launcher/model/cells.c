@@ -1,8 +1,8 @@
-/* What the cells of a table mean. A cell that could be read two ways is settled by the other cells,
+/* What the cells of a sheet mean. A cell that could be read two ways is settled by the other cells,
  * by the model, or not at all. */
-#include "model/table.h"
+#include "model/sheet.h"
 
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
@@ -33,10 +33,10 @@ Column column_from_title(const char *title, GStringChunk *texts)
         return column;
     const size_t length = strcspn(title, "([");
     g_autofree char *before = g_strndup(title, length);
-    g_autofree char *name = text_fold(before);
+    g_autofree char *name = spelling_fold(before);
     column.name = g_string_chunk_insert(texts, name);
     if (title[length]) {
-        g_autofree char *inside = text_fold(title + length);
+        g_autofree char *inside = spelling_fold(title + length);
         column.odd_brackets = !take_unit(inside, &column.notation);
     } else {
         for (char *gap = strchr(name, '_'); gap; gap = strchr(gap + 1, '_'))
@@ -60,59 +60,59 @@ static unsigned read_both_ways(const char *text, Notation notation, Amount *with
     return (point ? MARK_POINT : 0) | (comma ? MARK_COMMA : 0);
 }
 
-static bool survey_row(Table *table, const Row *row, void *unused)
+static bool survey_row(Sheet *sheet, const Row *row, void *unused)
 {
     (void)unused;
-    for (uint32_t i = 0; i < table->column_count; i++) {
+    for (uint32_t i = 0; i < sheet->column_count; i++) {
         const char *text = row->cells[i];
         if (!g_ascii_isdigit(text[*text == '-']) || !strpbrk(text, ".,/-"))
             continue;
         Date date;
-        if (date_parse(text, &table->reader->almanac, &date)) {
-            if (table->columns[i].holds_moments && date.orders)
-                table->date_orders &= date.orders;
+        if (date_parse(text, &sheet->reader->almanac, &date)) {
+            if (sheet->columns[i].holds_moments && date.orders)
+                sheet->date_orders &= date.orders;
             continue;
         }
         Amount with_point;
         Amount with_comma;
         const unsigned marks = read_both_ways(text, (Notation){0}, &with_point, &with_comma);
         if (marks != (MARK_POINT | MARK_COMMA))
-            table->columns[i].marks |= marks;
+            sheet->columns[i].marks |= marks;
     }
     return true;
 }
 
 /* Most files need no second pass, so it is made only for the first cell that does. */
-static bool survey(Table *table)
+static bool survey(Sheet *sheet)
 {
-    if (table->surveyed)
+    if (sheet->surveyed)
         return true;
-    table->surveyed = true;
-    table->date_orders = DATE_ANY_ORDER;
-    return table_each(table, survey_row, NULL);
+    sheet->surveyed = true;
+    sheet->date_orders = DATE_ANY_ORDER;
+    return sheet_each(sheet, survey_row, NULL);
 }
 
 /* For 1.234 or 1,234. Returns 0 if nothing settles it. */
-static unsigned settle_mark(Table *table, uint32_t column, const char *text)
+static unsigned settle_mark(Sheet *sheet, uint32_t column, const char *text)
 {
-    if (!survey(table))
+    if (!survey(sheet))
         return 0;
-    const unsigned shown = table->columns[column].marks;
+    const unsigned shown = sheet->columns[column].marks;
     if (shown)
         return shown == (MARK_POINT | MARK_COMMA) ? 0 : shown;
     /* Spreadsheets write semicolons where the decimal mark is a comma. */
-    const bool semicolons = table->separator == ';' && table->column_count > 1;
+    const bool semicolons = sheet->separator == ';' && sheet->column_count > 1;
     if (strchr(text, ','))
         return semicolons ? MARK_COMMA : 0;
     return semicolons ? 0 : MARK_POINT;
 }
 
 /* Returns false after a mistake. Otherwise `status` says whether the cell is an amount. */
-static bool parse_cell(Table *table, const Row *row, uint32_t column, Notation notation,
+static bool parse_cell(Sheet *sheet, const Row *row, uint32_t column, Notation notation,
                        Amount *amount, AmountStatus *status)
 {
     const char *text = row->cells[column];
-    const char stated = table->reader->decimal_mark;
+    const char stated = sheet->reader->decimal_mark;
     notation.mark = stated ? stated : '.';
     *status = amount_parse(text, notation, amount);
     if (stated || !strpbrk(text, ".,"))
@@ -122,34 +122,34 @@ static bool parse_cell(Table *table, const Row *row, uint32_t column, Notation n
     if (amount_parse(text, notation, &with_comma) != AMOUNT_READ)
         return true;
     const bool differ = *status == AMOUNT_READ && amount->number != with_comma.number;
-    const unsigned mark = differ ? settle_mark(table, column, text) : MARK_COMMA;
+    const unsigned mark = differ ? settle_mark(sheet, column, text) : MARK_COMMA;
     if (mark == MARK_COMMA)
         *amount = with_comma;
     *status = mark ? AMOUNT_READ : AMOUNT_MALFORMED;
-    return mark != 0 || table->columns[column].is_unread ||
-           reader_fail(table->reader, table_place(table, row->line, column),
+    return mark != 0 || sheet->columns[column].is_unread ||
+           reader_fail(sheet->reader, sheet_place(sheet, row->line, column),
                        "'%s' could have decimals or thousands; set run.decimal_mark to point or "
                        "comma",
                        text);
 }
 
-bool cell_number(Table *table, const Row *row, uint32_t column, double *number)
+bool cell_number(Sheet *sheet, const Row *row, uint32_t column, double *number)
 {
     Amount amount;
     AmountStatus status = AMOUNT_READ;
-    if (!parse_cell(table, row, column, (Notation){0}, &amount, &status))
+    if (!parse_cell(sheet, row, column, (Notation){0}, &amount, &status))
         return false;
     *number = amount.number;
     return (status == AMOUNT_READ && !amount.has_unit && isfinite(amount.number)) ||
-           reader_fail(table->reader, table_place(table, row->line, column),
-                       "%s must be a number, not '%s'", table->columns[column].title,
+           reader_fail(sheet->reader, sheet_place(sheet, row->line, column),
+                       "%s must be a number, not '%s'", sheet->columns[column].title,
                        row->cells[column]);
 }
 
 /* A bare number is in seconds only if nothing suggests another unit. */
-static bool check_unit(Table *table, const Row *row, uint32_t index, const Amount *amount)
+static bool check_unit(Sheet *sheet, const Row *row, uint32_t index, const Amount *amount)
 {
-    Column *column = &table->columns[index];
+    Column *column = &sheet->columns[index];
     if (column->notation.unit || (!amount->has_unit && amount->number == 0))
         return true;
     uint32_t *first = amount->has_unit ? &column->unit_line : &column->bare_line;
@@ -157,88 +157,88 @@ static bool check_unit(Table *table, const Row *row, uint32_t index, const Amoun
         *first = row->line;
     if (column->bare_line == 0)
         return true;
-    const Place place = table_place(table, column->bare_line, index);
+    const Place place = sheet_place(sheet, column->bare_line, index);
     if (column->unit_line)
-        return reader_fail(table->reader, place,
+        return reader_fail(sheet->reader, place,
                            "this %s has no unit, but the one on line %u has; give it one, or state "
                            "it in the header, as in '%s (s)'",
                            column->name, column->unit_line, column->name);
     return !column->odd_brackets ||
-           reader_fail(table->reader, place,
+           reader_fail(sheet->reader, place,
                        "this number has no unit, and the header '%s' states none that is known; "
                        "write us, ms, s, min, h or d in the brackets",
                        column->title);
 }
 
-bool cell_amount(Table *table, const Row *row, uint32_t column, Amount *amount)
+bool cell_amount(Sheet *sheet, const Row *row, uint32_t column, Amount *amount)
 {
     AmountStatus status = AMOUNT_READ;
-    if (!parse_cell(table, row, column, table->columns[column].notation, amount, &status))
+    if (!parse_cell(sheet, row, column, sheet->columns[column].notation, amount, &status))
         return false;
     if (!isfinite(amount->number))
         status = AMOUNT_MALFORMED;
     if (status != AMOUNT_READ)
-        return reader_check(table->reader, table_place(table, row->line, column),
+        return reader_check(sheet->reader, sheet_place(sheet, row->line, column),
                             amount_complaint(status, row->cells[column]));
-    return check_unit(table, row, column, amount);
+    return check_unit(sheet, row, column, amount);
 }
 
-static bool read_time(Table *table, const Row *row, uint32_t column, Amount *amount)
+static bool read_time(Sheet *sheet, const Row *row, uint32_t column, Amount *amount)
 {
-    return cell_amount(table, row, column, amount) &&
-           reader_check(table->reader, table_place(table, row->line, column),
+    return cell_amount(sheet, row, column, amount) &&
+           reader_check(sheet->reader, sheet_place(sheet, row->line, column),
                         amount_time_complaint(amount, row->cells[column], true));
 }
 
-bool cell_duration(Table *table, const Row *row, uint32_t column, Time *duration)
+bool cell_duration(Sheet *sheet, const Row *row, uint32_t column, Time *duration)
 {
     Amount amount = {0};
-    const bool read = read_time(table, row, column, &amount);
+    const bool read = read_time(sheet, row, column, &amount);
     *duration = amount.time;
     return read;
 }
 
-static bool read_date(Table *table, const Row *row, uint32_t column, const Date *date, Time *moment)
+static bool read_date(Sheet *sheet, const Row *row, uint32_t column, const Date *date, Time *moment)
 {
-    const Almanac *almanac = &table->reader->almanac;
+    const Almanac *almanac = &sheet->reader->almanac;
     const bool is_open = date->orders != DATE_ANY_ORDER && almanac->orders == DATE_ANY_ORDER;
-    if (is_open && !survey(table))
+    if (is_open && !survey(sheet))
         return false;
-    const unsigned orders = is_open ? table->date_orders : DATE_ANY_ORDER;
-    return reader_check(table->reader, table_place(table, row->line, column),
+    const unsigned orders = is_open ? sheet->date_orders : DATE_ANY_ORDER;
+    return reader_check(sheet->reader, sheet_place(sheet, row->line, column),
                         almanac_time(almanac, date, orders, row->cells[column], moment)) &&
-           check_unit(table, row, column, &(Amount){.has_unit = true});
+           check_unit(sheet, row, column, &(Amount){.has_unit = true});
 }
 
-bool cell_moment(Table *table, const Row *row, uint32_t index, Time *moment)
+bool cell_moment(Sheet *sheet, const Row *row, uint32_t index, Time *moment)
 {
-    const Almanac *almanac = &table->reader->almanac;
-    const Column *column = &table->columns[index];
+    const Almanac *almanac = &sheet->reader->almanac;
+    const Column *column = &sheet->columns[index];
     Date date;
     if (date_parse(row->cells[index], almanac, &date))
-        return read_date(table, row, index, &date, moment);
+        return read_date(sheet, row, index, &date, moment);
     Amount amount = {0};
-    if (!read_time(table, row, index, &amount))
+    if (!read_time(sheet, row, index, &amount))
         return false;
     *moment = amount.time;
     const Time unit = column->notation.unit;
     const double written = unit ? amount.number / time_seconds(unit) : amount.number;
     return amount.has_unit || (unit && !column->unit_is_general) ||
            !almanac_suspects_date(almanac, written) ||
-           reader_fail(table->reader, table_place(table, row->line, index),
+           reader_fail(sheet->reader, sheet_place(sheet, row->line, index),
                        "'%s' could be a date saved as a number; write it like 2027-03-01, or state "
                        "the unit in the header, as in '%s (s)'",
                        row->cells[index], column->name);
 }
 
-bool cell_datum(Table *table, const Row *row, uint32_t column, Datum *datum)
+bool cell_datum(Sheet *sheet, const Row *row, uint32_t column, Datum *datum)
 {
     const char *text = row->cells[column];
     Amount amount;
     AmountStatus status = AMOUNT_READ;
-    if (!parse_cell(table, row, column, table->columns[column].notation, &amount, &status))
+    if (!parse_cell(sheet, row, column, sheet->columns[column].notation, &amount, &status))
         return false;
     const bool is_number = status == AMOUNT_READ && !amount_is_label(text, &amount);
-    *datum = is_number ? datum_number(amount.number) : (Datum){NAN, text_symbol(text)};
+    *datum = is_number ? datum_number(amount.number) : (Datum){NAN, spelling_symbol(text)};
     return true;
 }

@@ -1,8 +1,12 @@
 #include "model/date.h"
 
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
+#include <time.h>
+
+#define HALF_DAY (12 * TIME_HOUR)
+#define GREATEST_OFFSET (14 * TIME_HOUR)
 
 /* Years of two digits tell the order of the fields only by lying near the start. */
 enum { NEAR_YEARS = 10, SPREADSHEET_EPOCH = 693593 /* 1899-12-30, in days */ };
@@ -22,30 +26,11 @@ static int named(const char *const *names, const char *word, size_t length)
     return -1;
 }
 
-int weekday_named(const char *word, size_t length)
+int weekday_named(const char *text)
 {
     static const char *const names[] = {"monday", "tuesday",  "wednesday", "thursday",
                                         "friday", "saturday", "sunday",    NULL};
-    return named(names, word, length);
-}
-
-static size_t letters(const char *text)
-{
-    size_t count = 0;
-    while (g_ascii_isalpha(text[count]))
-        count++;
-    return count;
-}
-
-static const char *scan_number(const char *at, int most_digits, Field *field)
-{
-    *field = (Field){0};
-    for (; g_ascii_isdigit(*at); at++) {
-        if (++field->digits > most_digits)
-            return NULL;
-        field->number = field->number * 10 + (*at - '0');
-    }
-    return field->digits > 0 ? at : NULL;
+    return named(names, text, word_length(text));
 }
 
 static const char *scan_field(const char *at, Field *field)
@@ -53,70 +38,41 @@ static const char *scan_field(const char *at, Field *field)
     static const char *const months[] = {"january",  "february", "march",  "april",     "may",
                                          "june",     "july",     "august", "september", "october",
                                          "november", "december", NULL};
-    const size_t length = letters(at);
-    if (length == 0)
-        return scan_number(at, 4, field);
-    *field = (Field){named(months, at, length) + 1, 0};
+    *field = (Field){0};
+    for (; g_ascii_isdigit(*at) && field->digits < 4; at++, field->digits++)
+        field->number = field->number * 10 + (*at - '0');
+    if (field->digits > 0)
+        return g_ascii_isdigit(*at) ? NULL : at;
+    const size_t length = word_length(at);
+    field->number = named(months, at, length) + 1;
     return field->number > 0 ? at + length : NULL;
-}
-
-static const char *scan_half_day(const char *end, int *hour)
-{
-    const char *at = text_skip_spaces(end);
-    const char half = g_ascii_tolower(*at);
-    if ((half != 'a' && half != 'p') || g_ascii_tolower(at[1]) != 'm')
-        return end;
-    if (*hour < 1 || *hour > 12)
-        return NULL;
-    *hour = *hour % 12 + (half == 'p' ? 12 : 0);
-    return at + 2;
 }
 
 const char *clock_scan(const char *text, Time *time)
 {
-    Field hour;
-    const char *at = scan_number(text, 2, &hour);
-    if (!at || *at != ':')
+    const bool has_hour = g_ascii_isdigit(*text) && text[1 + g_ascii_isdigit(text[1])] == ':';
+    Amount amount = {0};
+    const char *end = has_hour ? amount_scan_clock(text, TIME_HOUR, &amount) : NULL;
+    if (!end || amount.time > TIME_DAY)
         return NULL;
-    Time rest = 0;
-    Time unit = TIME_HOUR;
-    while (*at == ':' && unit > TIME_SECOND) {
-        Field field;
-        at = scan_number(at + 1, 2, &field);
-        if (!at || field.digits != 2 || field.number > 59)
-            return NULL;
-        unit /= 60;
-        rest += field.number * unit;
-    }
-    if (unit == TIME_SECOND && (*at == '.' || *at == ','))
-        for (at++; g_ascii_isdigit(*at); at++) {
-            unit /= 10;
-            rest += (*at - '0') * unit;
-        }
-    at = scan_half_day(at, &hour.number);
-    *time = hour.number * TIME_HOUR + rest;
-    return *time <= TIME_DAY ? at : NULL;
+    *time = amount.time;
+    const char *half = skip_spaces(end);
+    const bool is_pm = *half == 'p' || *half == 'P';
+    if ((!is_pm && *half != 'a' && *half != 'A') || g_ascii_tolower(half[1]) != 'm')
+        return end;
+    *time = amount.time % HALF_DAY + (is_pm ? HALF_DAY : 0);
+    return amount.time >= TIME_HOUR && amount.time < HALF_DAY + TIME_HOUR ? half + 2 : NULL;
 }
 
 static bool parse_zone(const char *at, Date *date)
 {
     date->zoned = *at != '\0';
-    if (!date->zoned || g_str_equal(at, "Z") || g_str_equal(at, "UTC"))
+    if (!date->zoned || g_str_equal(at, "UTC"))
         return true;
-    Field hours;
-    Field minutes = {0};
-    const char *end = *at == '+' || *at == '-' ? scan_number(at + 1, 4, &hours) : NULL;
-    if (end && hours.digits == 4) {
-        minutes.number = hours.number % 100;
-        hours.number /= 100;
-    } else if (end && *end == ':') {
-        end = scan_number(end + 1, 2, &minutes);
-    }
-    if (!end || *end || hours.number > 14 || minutes.number > 59)
-        return false;
-    date->offset =
-        (hours.number * TIME_HOUR + minutes.number * TIME_MINUTE) * (*at == '-' ? -1 : 1);
-    return true;
+    struct tm zone = {0};
+    const char *end = strptime(at, "%z", &zone);
+    date->offset = zone.tm_gmtoff * TIME_SECOND;
+    return end && !*end && ABS(date->offset) <= GREATEST_OFFSET;
 }
 
 static bool parse_time_of_day(const char *at, Date *date, Time *time)
@@ -124,8 +80,8 @@ static bool parse_time_of_day(const char *at, Date *date, Time *time)
     *time = 0;
     if (*at == '\0')
         return true;
-    at = clock_scan(text_skip_spaces(at + (*at == 'T' || *at == ',')), time);
-    return at && parse_zone(text_skip_spaces(at), date);
+    at = clock_scan(skip_spaces(at + (*at == 'T' || *at == ',')), time);
+    return at && parse_zone(skip_spaces(at), date);
 }
 
 static GDate day_of(Time wall)
@@ -179,8 +135,8 @@ static DateOrder evident_order(const Field *fields, char separator, const Almana
 
 static const char *scan_fields(const char *at, Field *fields, char *separator)
 {
-    if (weekday_named(at, letters(at)) >= 0) {
-        at += letters(at);
+    if (weekday_named(at) >= 0) {
+        at += word_length(at);
         at += strspn(at, "., ");
     }
     char separators[2] = {0};
@@ -210,16 +166,18 @@ bool date_parse(const char *text, const Almanac *almanac, Date *date)
     if (!end || !parse_time_of_day(end, date, &time_of_day))
         return end != NULL;
     const DateOrder evident = evident_order(fields, separator, almanac);
+    Time day = 0;
+    bool exists = evident < DATE_ORDERS && read_in_order(fields, evident, almanac, &day);
     for (DateOrder order = 0; order < DATE_ORDERS; order++) {
-        if (read_in_order(fields, evident < DATE_ORDERS ? evident : order, almanac,
-                          &date->wall[order]))
-            date->orders |= 1U << order;
-        date->wall[order] += time_of_day;
+        if (evident == DATE_ORDERS)
+            exists = read_in_order(fields, order, almanac, &day);
+        date->orders |= (unsigned)exists << order;
+        date->wall[order] = day + time_of_day;
     }
     return true;
 }
 
-bool date_is_ambiguous(const Date *date, unsigned orders)
+static bool is_ambiguous(const Date *date, unsigned orders)
 {
     orders &= date->orders;
     for (DateOrder order = 0; order < DATE_ORDERS; order++)
@@ -238,7 +196,7 @@ static char *choose_reading(const Date *date, unsigned orders, const char *text,
         return g_strdup_printf("'%s' has day and month in another order than run.date_order or the "
                                "other dates; write it like 2027-03-01",
                                text);
-    if (date_is_ambiguous(date, orders))
+    if (is_ambiguous(date, orders))
         return g_strdup_printf("the date '%s' could be read two ways; write it like 2027-03-01, or "
                                "set run.date_order to dmy, mdy or ymd",
                                text);

@@ -35,7 +35,6 @@ char *almanac_set_start(Almanac *almanac, const char *text);
 char *almanac_time(const Almanac *almanac, const Date *date, unsigned orders, const char *text,
                    Time *time);
 
-bool date_is_ambiguous(const Date *date, unsigned orders);
 /* Whether a bare number looks like a day near the start: a spreadsheet's count, or 20270301. */
 bool almanac_suspects_date(const Almanac *almanac, double number);
 /* NULL if there is no start. */
@@ -43,7 +42,7 @@ GDateTime *almanac_start(const Almanac *almanac);
 
 /* 6:00, 06:00:30, 24:00 or 2:30 pm. Returns the end, or NULL. */
 const char *clock_scan(const char *text, Time *time);
-/* From 0 for Monday, by three letters or more of the English name; else -1. */
-int weekday_named(const char *word, size_t length);
+/* From 0 for Monday, if the first word is three letters or more of the English name; else -1. */
+int weekday_named(const char *text);
 
 #endif

@@ -2,8 +2,9 @@
 
 #include "model/bounds.h"
 #include "model/commas.h"
+#include "model/decode.h"
 #include "model/mistake.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -23,6 +24,7 @@ typedef struct {
     yaml_parser_t yaml;
     yaml_event_t event;
     const char *text;
+    size_t size;
     Place origin;
     GHashTable *anchors; /* a node that is not complete yet is NULL */
     GArray *pending;     /* Entry: those of every open list and map */
@@ -115,6 +117,24 @@ static const char *syntax_advice(const char *problem)
     return "check the indentation and the brackets";
 }
 
+/* Pasted text has no-break spaces, which look like those that YAML needs. */
+static bool check_spaces(const Parser *parser, uint32_t line)
+{
+    static const char *const signs[] = {":\u00A0", "\n\u00A0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        const char *sign = memmem(parser->text, parser->size, signs[i], strlen(signs[i]));
+        if (!sign)
+            continue;
+        const Place place =
+            place_in_text(parser->origin.file, parser->text, (size_t)(sign + 1 - parser->text));
+        if (place.line <= line)
+            return mistake_at(parser->error, place,
+                              "this is a no-break space, which YAML takes for a letter; type an "
+                              "ordinary one");
+    }
+    return true;
+}
+
 static bool advance(Parser *parser)
 {
     yaml_event_delete(&parser->event);
@@ -123,7 +143,9 @@ static bool advance(Parser *parser)
         return true;
     Place place = place_of(parser, yaml->problem_mark);
     if (yaml->error == YAML_READER_ERROR && place.line > 0)
-        place = text_place(place.file, parser->text, yaml->problem_offset);
+        place = place_in_text(place.file, parser->text, yaml->problem_offset);
+    if (!check_spaces(parser, place.line))
+        return false;
     const char *problem = yaml->problem ? yaml->problem : "there is not enough memory";
     g_autofree char *context = NULL;
     if (yaml->context && yaml->context_mark.line != yaml->problem_mark.line && place.line > 0)
@@ -233,7 +255,7 @@ static const Node *parse_key(Parser *parser, unsigned depth)
         mistake_at(parser->error, key->place, "a key must be a word or a number; write KEY: VALUE");
         return NULL;
     }
-    g_autofree char *composed = key ? text_composed(key->text) : NULL;
+    g_autofree char *composed = key ? spelling_composed(key->text) : NULL;
     if (!composed)
         return key;
     Node *copy = memcpy(document_alloc(parser->document, sizeof(Node)), key, sizeof(Node));
@@ -366,6 +388,7 @@ const Node *document_parse(Document *document, const char *text, size_t size, Pl
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Entry));
     Parser parser = {.document = document,
                      .text = text,
+                     .size = size,
                      .origin = origin,
                      .anchors = anchors,
                      .pending = pending,

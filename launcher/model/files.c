@@ -107,28 +107,20 @@ static char *too_large(size_t limit)
     return g_strdup_printf("it is larger than the limit of %zu MiB", limit / MEBIBYTE);
 }
 
-/* A pipe, or a file that grows, may hold more than `expected`. */
-static char *read_all(int descriptor, size_t expected, size_t limit, GBytes **content)
+/* GLib's readers have no limit, and a pipe may never end. Room that stays unused costs nothing. */
+static char *read_all(int descriptor, size_t room, GBytes **content)
 {
-    g_autofree char *data = NULL;
+    g_autofree char *data = g_try_malloc(room + 1);
+    if (!data)
+        return g_strdup("there is not enough memory for it");
     size_t size = 0;
-    size_t room = 0;
-    for (ssize_t got = 1; got != 0;) {
-        if (size > limit)
-            return too_large(limit);
-        if (size == room) {
-            room = MIN(MAX(expected + 1, 2 * room + 4096), limit + 1);
-            char *larger = g_try_realloc(data, room);
-            if (!larger)
-                return g_strdup("there is not enough memory for it");
-            data = larger;
-        }
+    for (ssize_t got = 1; got != 0 && size < room;) {
         got = read(descriptor, data + size, room - size);
         if (got < 0 && errno != EINTR)
             return g_strdup(g_strerror(errno));
         size += (size_t)MAX(got, 0);
     }
-    *content = g_bytes_new_take(g_steal_pointer(&data), size);
+    *content = g_bytes_new_take(g_realloc(g_steal_pointer(&data), size + 1), size);
     return NULL;
 }
 
@@ -152,13 +144,13 @@ static char *read_from_disk(const char *path, FileKind kind, size_t limit, GByte
         return g_strdup(g_strerror(errno));
     if (is_pipe)
         fcntl(descriptor, F_SETFL, 0);
-    char *cause = read_all(descriptor, (size_t)status.st_size, limit, content);
+    char *cause = read_all(descriptor, is_pipe ? limit + 1 : (size_t)status.st_size, content);
     close(descriptor);
-    if (!cause && is_pipe && g_bytes_get_size(*content) == 0) {
-        g_bytes_unref(*content);
-        return g_strdup("it is a pipe that nothing writes to");
-    }
-    return cause;
+    const size_t size = cause ? 0 : g_bytes_get_size(*content);
+    if (cause || !is_pipe || (size > 0 && size <= limit))
+        return cause;
+    g_bytes_unref(*content);
+    return size > 0 ? too_large(limit) : g_strdup("it is a pipe that nothing writes to");
 }
 
 char *model_files_read(ModelFiles *files, const char *path, FileKind kind, size_t limit,

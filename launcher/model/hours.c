@@ -1,7 +1,7 @@
 /* What repeats with the day or the week: shifts, and rates of arrival. Both take durations from
  * time 0, or weekdays and clock times, which run.start places. */
 #include "model/loading.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
@@ -17,17 +17,12 @@ typedef struct {
     const Node *duration, *clock, *weekday;
 } Cycle;
 
-static size_t word_length(const char *text)
-{
-    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
-}
-
 /* Mon 06:00, or 06:00. Notes which it was, and returns the end, or NULL. */
 static const char *scan_instant(Cycle *cycle, const Node *node, const char *text, Time *instant)
 {
-    const int weekday = cycle->by_day ? -1 : weekday_named(text, word_length(text));
+    const int weekday = cycle->by_day ? -1 : weekday_named(text);
     if (weekday >= 0)
-        text = text_skip_spaces(text + word_length(text));
+        text = skip_spaces(text + word_length(text));
     const char *end = clock_scan(text, instant);
     if (!end)
         return NULL;
@@ -110,10 +105,10 @@ static bool read_period(Cycle *cycle, const Node *map)
 static const char *skip_dash(const char *at)
 {
     static const char *const dashes[] = {"-", "\u2013", "\u2014", "..", "to "};
-    at = text_skip_spaces(at);
+    at = skip_spaces(at);
     for (size_t i = 0; i < G_N_ELEMENTS(dashes); i++)
         if (g_str_has_prefix(at, dashes[i]))
-            return text_skip_spaces(at + strlen(dashes[i]));
+            return skip_spaces(at + strlen(dashes[i]));
     return NULL;
 }
 
@@ -124,12 +119,12 @@ static bool add_days(Reader *reader, const Node *node, unsigned *days)
     if (!at)
         return false;
     while (*at) {
-        int day = weekday_named(at, word_length(at));
+        int day = weekday_named(at);
         at += word_length(at);
         int last = day;
         const char *rest = skip_dash(at);
         if (rest) {
-            last = weekday_named(rest, word_length(rest));
+            last = weekday_named(rest);
             at = rest + word_length(rest);
         }
         if (day < 0 || last < 0)
@@ -281,7 +276,7 @@ static bool read_rate_row(Cycle *cycle, const Node *row, Time *from, double *rat
 
 static bool read_per(Reader *reader, const Node *node, Time *per)
 {
-    if (g_unichar_isalpha(g_utf8_get_char(node->text)))
+    if (word_length(node->text) > 0)
         return reader_unit(reader, node, "per", per);
     return reader_duration(reader, node, "per", per) &&
            (*per > 0 || reader_fail(reader, node->place, "per must be above 0"));

@@ -1,9 +1,9 @@
 /* The order of loading: the documents, `run:`, the names, each actor's keys, the order lists, the
  * equipment, and last how it all fits together. */
+#include "model/decode.h"
 #include "model/equipment.h"
 #include "model/loading.h"
 #include "model/mistake.h"
-#include "model/text.h"
 
 #include <string.h>
 
@@ -37,11 +37,10 @@ static const Node *parse_file(Reader *reader, const char *path)
         reader_fail(reader, (Place){path, 0, 0}, "cannot read the file: %s", cause);
         return NULL;
     }
-    g_autoptr(GBytes) text = text_decode(content, path, &reader->error);
+    g_autoptr(GBytes) text = decode_text(content, path, &reader->error);
     if (!text)
         return NULL;
-    const size_t size = g_bytes_get_size(text);
-    return document_parse(reader->document, size ? g_bytes_get_data(text, NULL) : "", size,
+    return document_parse(reader->document, g_bytes_get_data(text, NULL), g_bytes_get_size(text),
                           (Place){path, 1, 1}, &reader->error);
 }
 

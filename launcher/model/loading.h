@@ -43,7 +43,7 @@ struct Reader {
     GHashTable *scripts; /* a path to its Script */
 
     /* What counts towards a limit. */
-    uint64_t actor_count, listed_actors, values, windows, table_bytes, orders, order_attributes,
+    uint64_t actor_count, listed_actors, values, windows, csv_bytes, orders, order_attributes,
         sample_count;
 };
 

@@ -1,7 +1,7 @@
 #include "model/mistake.h"
 
 #include "error.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ static void append_visibly(GString *message, const char *text)
         const gunichar character = g_utf8_get_char(at);
         if (index >= SHOWN_AT_EACH_END && index < length - SHOWN_AT_EACH_END)
             g_string_append(message, index == SHOWN_AT_EACH_END ? "..." : "");
-        else if (text_is_hidden(character))
+        else if (spelling_is_hidden(character))
             g_string_append_printf(message, "<U+%04X>", character);
         else
             g_string_append_unichar(message, character);
@@ -51,7 +51,7 @@ const char *word_nearest(const char *given, const char *const *words)
     const char *nearest = NULL;
     unsigned least = UINT_MAX;
     for (; *words; words++) {
-        const unsigned distance = text_distance(given, *words);
+        const unsigned distance = spelling_distance(given, *words);
         const bool overlaps =
             length >= 3 && strlen(*words) >= 3 && (strstr(*words, given) || strstr(given, *words));
         /* Letters are left out more often than they are added. */

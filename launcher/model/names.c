@@ -1,6 +1,6 @@
 /* The actors' names: making groups and their members, and finding them again. */
 #include "model/loading.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,7 +29,7 @@ static bool refuse_typeless(Reader *reader, const Entry *entry, const char *cons
         if (g_str_has_prefix(key->text, "type:"))
             return reader_fail(reader, key->place,
                                "'%s' is read as one word; put a space after the colon", key->text);
-        if (text_distance(key->text, "type") <= 1)
+        if (spelling_distance(key->text, "type") <= 1)
             return reader_fail(reader, key->place, "an actor has no key '%s'; did you mean 'type'?",
                                key->text);
     }
@@ -212,7 +212,7 @@ static int compare_ids(const void *a, const void *b)
 
 bool find_actors(Reader *reader, Place place, const char *name, const char *type, ActorList *actors)
 {
-    g_autofree char *composed = text_composed(name);
+    g_autofree char *composed = spelling_composed(name);
     name = composed ? composed : name;
     const Group *group = find_group(reader, name);
     if (group) {
@@ -328,7 +328,7 @@ static bool read_signal(Reader *reader, const Entry *entry, SignalInput *input)
     if (!find_actors(reader, place, name, NULL, &writers))
         return false;
     input->writer = writers.ids[0];
-    input->signal = text_symbol(dot + 1);
+    input->signal = spelling_symbol(dot + 1);
     return writers.count == 1 ||
            reader_fail(reader, place, "'%s' is a group; name one member, as in %s-1%s", name, name,
                        dot);

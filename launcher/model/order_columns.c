@@ -1,6 +1,6 @@
 #include "model/order_columns.h"
 
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include "kernel/part.h"
 
@@ -45,66 +45,66 @@ unsigned order_header_score(const Column *columns, uint32_t count, const void *u
     return score;
 }
 
-static bool refuse_missing(Table *table, OrderField field)
+static bool refuse_missing(Sheet *sheet, OrderField field)
 {
     const char *wanted = field_names[field][0];
-    for (uint32_t i = 0; i < table->column_count; i++) {
-        const Column *column = &table->columns[i];
-        if (text_distance(column->stem, wanted) <= 2 || strstr(column->stem, wanted))
-            return reader_fail(table->reader, table_place(table, table->header_line, i),
+    for (uint32_t i = 0; i < sheet->column_count; i++) {
+        const Column *column = &sheet->columns[i];
+        if (spelling_distance(column->stem, wanted) <= 2 || strstr(column->stem, wanted))
+            return reader_fail(sheet->reader, sheet_place(sheet, sheet->header_line, i),
                                "there is no column '%s'; if '%s' is that, rename it", wanted,
                                column->title);
     }
-    return reader_fail(table->reader, table_place(table, table->header_line, 0),
+    return reader_fail(sheet->reader, sheet_place(sheet, sheet->header_line, 0),
                        "there is no column '%s'; an order list needs a header with order, step, "
                        "machine and time, and may have release and due",
                        wanted);
 }
 
-static bool refuse_twice(Table *table, uint32_t first, uint32_t second, const char *name)
+static bool refuse_twice(Sheet *sheet, uint32_t first, uint32_t second, const char *name)
 {
-    return reader_fail(table->reader, table_place(table, table->header_line, MAX(first, second)),
+    return reader_fail(sheet->reader, sheet_place(sheet, sheet->header_line, MAX(first, second)),
                        "the columns '%s' and '%s' both stand for %s; rename or remove one",
-                       table->columns[first].title, table->columns[second].title, name);
+                       sheet->columns[first].title, sheet->columns[second].title, name);
 }
 
-static void apply_order_unit(const Table *table, Column *column)
+static void apply_order_unit(const Sheet *sheet, Column *column)
 {
     column->is_timed = true;
     if (!column->notation.unit && !column->odd_brackets) {
-        column->notation.unit = table->reader->order_unit;
+        column->notation.unit = sheet->reader->order_unit;
         column->unit_is_general = true;
     }
 }
 
-static bool find_fields(Table *table, uint32_t *fields)
+static bool find_fields(Sheet *sheet, uint32_t *fields)
 {
     for (OrderField field = 0; field < FIELDS; field++) {
-        const uint32_t found = find_field(table->columns, table->column_count, field);
+        const uint32_t found = find_field(sheet->columns, sheet->column_count, field);
         fields[field] = found;
         if (found == NO_COLUMN && field < FIELD_RELEASE)
-            return refuse_missing(table, field);
+            return refuse_missing(sheet, field);
         if (found == NO_COLUMN)
             continue;
-        Column *column = &table->columns[found];
-        for (uint32_t i = found + 1; i < table->column_count; i++)
-            if (g_str_equal(name_as(&table->columns[i], field), name_as(column, field)))
-                return refuse_twice(table, found, i, field_names[field][0]);
+        Column *column = &sheet->columns[found];
+        for (uint32_t i = found + 1; i < sheet->column_count; i++)
+            if (g_str_equal(name_as(&sheet->columns[i], field), name_as(column, field)))
+                return refuse_twice(sheet, found, i, field_names[field][0]);
         column->holds_moments = field >= FIELD_RELEASE;
         if (is_timed(field))
-            apply_order_unit(table, column);
+            apply_order_unit(sheet, column);
     }
     return true;
 }
 
 /* The attribute gets the model's spelling. A unit at the end of the title counts only if the model
  * leaves it out: size_d need not be a number of days. */
-static AttributeColumn name_attribute(Table *table, uint32_t index)
+static AttributeColumn name_attribute(Sheet *sheet, uint32_t index)
 {
-    AttributeUses *uses = table->reader->attributes;
-    Column *column = &table->columns[index];
-    g_autofree char *whole = text_fold(column->title);
-    Symbol name = text_symbol(column->title);
+    AttributeUses *uses = sheet->reader->attributes;
+    Column *column = &sheet->columns[index];
+    g_autofree char *whole = spelling_fold(column->title);
+    Symbol name = spelling_symbol(column->title);
     if (!attribute_is(uses, name, ATTRIBUTE_READ))
         name = attribute_spelling(uses, whole);
     if (!name)
@@ -118,22 +118,23 @@ static AttributeColumn name_attribute(Table *table, uint32_t index)
     if (!name)
         name = symbol_of(column->name);
     if (attribute_is(uses, name, ATTRIBUTE_TIMED))
-        apply_order_unit(table, column);
-    attribute_note(uses, name, ATTRIBUTE_SET, table_place(table, table->header_line, index));
+        apply_order_unit(sheet, column);
+    attribute_note(uses, name, ATTRIBUTE_SET, sheet_place(sheet, sheet->header_line, index));
     return (AttributeColumn){name, index, false};
 }
 
 /* A misspelt `release` or `due` must not pass as an attribute that nothing reads. */
-static bool check_spelling(Table *table, const OrderColumns *columns, uint32_t index)
+static bool check_spelling(Sheet *sheet, const OrderColumns *columns, uint32_t index)
 {
-    const Column *column = &table->columns[index];
+    const Column *column = &sheet->columns[index];
     for (OrderField field = FIELD_RELEASE; field < FIELDS; field++) {
         const char *name = field_names[field][0];
-        const bool is_near = text_distance(column->stem, name) <= (field == FIELD_DUE ? 1 : 2) ||
-                             text_distance(column->stem, field_names[field][1]) <= 2 ||
-                             g_str_has_prefix(column->stem, name);
+        const bool is_near =
+            spelling_distance(column->stem, name) <= (field == FIELD_DUE ? 1 : 2) ||
+            spelling_distance(column->stem, field_names[field][1]) <= 2 ||
+            g_str_has_prefix(column->stem, name);
         if (is_near && columns->fields[field] == NO_COLUMN)
-            return reader_fail(table->reader, table_place(table, table->header_line, index),
+            return reader_fail(sheet->reader, sheet_place(sheet, sheet->header_line, index),
                                "nothing reads the column '%s'; did you mean '%s'? If not, give it "
                                "a name less like that",
                                column->title, name);
@@ -146,16 +147,16 @@ static int compare_attributes(const void *a, const void *b)
     return name_compare(((const AttributeColumn *)a)->name, ((const AttributeColumn *)b)->name);
 }
 
-static bool find_attributes(Table *table, OrderColumns *columns)
+static bool find_attributes(Sheet *sheet, OrderColumns *columns)
 {
-    for (uint32_t i = 0; i < table->column_count; i++) {
+    for (uint32_t i = 0; i < sheet->column_count; i++) {
         bool is_field = false;
         for (OrderField field = 0; field < FIELDS; field++)
             is_field |= columns->fields[field] == i;
-        if (is_field || !*table->columns[i].name)
+        if (is_field || !*sheet->columns[i].name)
             continue;
-        const AttributeColumn attribute = name_attribute(table, i);
-        if (table->columns[i].is_unread && !check_spelling(table, columns, i))
+        const AttributeColumn attribute = name_attribute(sheet, i);
+        if (sheet->columns[i].is_unread && !check_spelling(sheet, columns, i))
             return false;
         g_array_append_val(columns->attributes, attribute);
     }
@@ -163,27 +164,27 @@ static bool find_attributes(Table *table, OrderColumns *columns)
     for (guint i = 1; i < columns->attributes->len; i++) {
         const AttributeColumn *second = &g_array_index(columns->attributes, AttributeColumn, i);
         if (second[-1].name == second->name)
-            return refuse_twice(table, second[-1].column, second->column, second->name);
+            return refuse_twice(sheet, second[-1].column, second->column, second->name);
     }
     /* `due` takes a place too. */
     return columns->attributes->len < PART_ATTRIBUTE_LIMIT ||
-           reader_fail(table->reader, table_place(table, table->header_line, 0),
+           reader_fail(sheet->reader, sheet_place(sheet, sheet->header_line, 0),
                        "there are %u further columns, above the limit of %d; remove some",
                        columns->attributes->len, PART_ATTRIBUTE_LIMIT - 1);
 }
 
-bool order_columns_find(Table *table, OrderColumns *columns)
+bool order_columns_find(Sheet *sheet, OrderColumns *columns)
 {
     columns->attributes = g_array_new(FALSE, FALSE, sizeof(AttributeColumn));
-    return find_fields(table, columns->fields) && find_attributes(table, columns);
+    return find_fields(sheet, columns->fields) && find_attributes(sheet, columns);
 }
 
-bool order_columns_check_units(Table *table)
+bool order_columns_check_units(Sheet *sheet)
 {
     const Column *stated = NULL;
     uint32_t bare = NO_COLUMN;
-    for (uint32_t i = 0; i < table->column_count; i++) {
-        const Column *column = &table->columns[i];
+    for (uint32_t i = 0; i < sheet->column_count; i++) {
+        const Column *column = &sheet->columns[i];
         if (column->is_timed && column->notation.unit && column->notation.unit != TIME_SECOND)
             stated = column;
         if (column->bare_line)
@@ -191,8 +192,8 @@ bool order_columns_check_units(Table *table)
     }
     if (!stated || bare == NO_COLUMN)
         return true;
-    const Column *column = &table->columns[bare];
-    return reader_fail(table->reader, table_place(table, column->bare_line, bare),
+    const Column *column = &sheet->columns[bare];
+    return reader_fail(sheet->reader, sheet_place(sheet, column->bare_line, bare),
                        "this number could be seconds, or have the unit of '%s'; state it in the "
                        "header, as in '%s (min)', or in run.order_unit",
                        stated->title, column->title);

@@ -2,7 +2,7 @@
 #ifndef TAKT_ORDER_COLUMNS_H
 #define TAKT_ORDER_COLUMNS_H
 
-#include "model/table.h"
+#include "model/sheet.h"
 
 typedef enum {
     FIELD_ORDER,
@@ -30,10 +30,10 @@ typedef struct {
 
 unsigned order_header_score(const Column *columns, uint32_t count, const void *unused);
 
-/* Also gives each column of the table its unit. The caller frees `attributes`, in any case. */
-bool order_columns_find(Table *table, OrderColumns *columns);
+/* Also gives each column of the sheet its unit. The caller frees `attributes`, in any case. */
+bool order_columns_find(Sheet *sheet, OrderColumns *columns);
 
 /* After the last row: refuses bare numbers beside a column whose header has a unit. */
-bool order_columns_check_units(Table *table);
+bool order_columns_check_units(Sheet *sheet);
 
 #endif

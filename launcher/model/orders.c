@@ -1,7 +1,7 @@
 /* An order list: a row for each step, in any order. */
 #include "model/order_columns.h"
 
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include "kernel/part.h"
 
@@ -23,7 +23,7 @@ typedef struct {
 } Draft;
 
 typedef struct {
-    Table table;
+    Sheet sheet;
     OrderColumns columns;
     GArray *rows;   /* StepRow */
     GArray *drafts; /* Draft, by first appearance */
@@ -41,7 +41,7 @@ typedef struct {
 
 static Place place_of(const Orders *orders, uint32_t line, OrderField field)
 {
-    return table_place(&orders->table, line, orders->columns.fields[field]);
+    return sheet_place(&orders->sheet, line, orders->columns.fields[field]);
 }
 
 static Draft *draft_at(const Orders *orders, uint32_t index)
@@ -51,7 +51,7 @@ static Draft *draft_at(const Orders *orders, uint32_t index)
 
 static bool add_draft(Orders *orders, const char *name, uint32_t line)
 {
-    Reader *reader = orders->table.reader;
+    Reader *reader = orders->sheet.reader;
     const Place place = place_of(orders, line, FIELD_ORDER);
     const guint further = orders->columns.attributes->len;
     if (!reader_spend(reader, place, &reader->orders, 1, LIMIT_ORDERS, "orders") ||
@@ -75,7 +75,7 @@ static bool find_order(Orders *orders, const char *name, uint32_t line)
 {
     if (orders->drafts->len > 0 && g_str_equal(draft_at(orders, orders->last_order)->name, name))
         return true;
-    g_autofree char *composed = text_composed(name);
+    g_autofree char *composed = spelling_composed(name);
     name = composed ? composed : name;
     const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(orders->by_name, name));
     orders->last_order = number ? number - 1 : orders->drafts->len;
@@ -85,10 +85,10 @@ static bool find_order(Orders *orders, const char *name, uint32_t line)
 static bool refuse_change(Orders *orders, const Row *row, uint32_t column)
 {
     const Draft *draft = draft_at(orders, orders->last_order);
-    return reader_fail(orders->table.reader, table_place(&orders->table, row->line, column),
+    return reader_fail(orders->sheet.reader, sheet_place(&orders->sheet, row->line, column),
                        "order '%s', which begins on line %u, has another %s than '%s' above; an "
                        "order has only one, so make them agree or leave this cell empty",
-                       draft->name, draft->line, orders->table.columns[column].title,
+                       draft->name, draft->line, orders->sheet.columns[column].title,
                        row->cells[column]);
 }
 
@@ -98,7 +98,7 @@ static bool read_moment(Orders *orders, const Row *row, OrderField field, Time *
     char *last_text = orders->last[field - FIELD_RELEASE].text;
     Time *last = &orders->last[field - FIELD_RELEASE].moment;
     if (!g_str_equal(row->cells[column], last_text)) {
-        if (!cell_moment(&orders->table, row, column, last))
+        if (!cell_moment(&orders->sheet, row, column, last))
             return false;
         if (g_strlcpy(last_text, row->cells[column], sizeof orders->last->text) >=
             sizeof orders->last->text)
@@ -125,16 +125,16 @@ static bool take_moments(Orders *orders, const Row *row)
     return true;
 }
 
-static bool read_attribute(Table *table, const Row *row, const AttributeColumn *attribute,
+static bool read_attribute(Sheet *sheet, const Row *row, const AttributeColumn *attribute,
                            Datum *datum)
 {
     *datum = datum_number(0);
     if (attribute->name == meaning.priority)
-        return cell_number(table, row, attribute->column, &datum->number);
-    if (!table->columns[attribute->column].is_timed)
-        return cell_datum(table, row, attribute->column, datum);
+        return cell_number(sheet, row, attribute->column, &datum->number);
+    if (!sheet->columns[attribute->column].is_timed)
+        return cell_datum(sheet, row, attribute->column, datum);
     Time duration = 0;
-    const bool read = cell_duration(table, row, attribute->column, &duration);
+    const bool read = cell_duration(sheet, row, attribute->column, &duration);
     datum->number = time_seconds(duration);
     return read;
 }
@@ -150,10 +150,10 @@ static bool take_attributes(Orders *orders, const Row *row)
         Datum datum;
         if (attribute->dropped || !*text || (known->text && g_str_equal(known->text, text)))
             continue;
-        if (!read_attribute(&orders->table, row, attribute, &datum))
+        if (!read_attribute(&orders->sheet, row, attribute, &datum))
             return false;
         const bool changes = !datum_is_none(*known) && !datum_equal(*known, datum);
-        if (changes && !orders->table.columns[attribute->column].is_unread)
+        if (changes && !orders->sheet.columns[attribute->column].is_unread)
             return refuse_change(orders, row, attribute->column);
         attribute->dropped = changes;
         *known = datum;
@@ -163,37 +163,37 @@ static bool take_attributes(Orders *orders, const Row *row)
 
 static bool read_step_row(Orders *orders, const Row *row, StepRow *step)
 {
-    Table *table = &orders->table;
+    Sheet *sheet = &orders->sheet;
     const uint32_t *fields = orders->columns.fields;
     double number = 0;
-    if (!cell_number(table, row, fields[FIELD_STEP], &number))
+    if (!cell_number(sheet, row, fields[FIELD_STEP], &number))
         return false;
     if (number < 0 || number > UINT32_MAX || number != floor(number))
-        return reader_fail(table->reader, place_of(orders, row->line, FIELD_STEP),
+        return reader_fail(sheet->reader, place_of(orders, row->line, FIELD_STEP),
                            "'%s' is no step's number; number the steps like 1, 2, 3 or 10, 20, 30",
                            row->cells[fields[FIELD_STEP]]);
     *step = (StepRow){orders->last_order, (uint32_t)number, 0, row->line, STEP_MACHINE_TIME};
-    if (!find_machine_set(table->reader, place_of(orders, row->line, FIELD_MACHINE),
+    if (!find_machine_set(sheet->reader, place_of(orders, row->line, FIELD_MACHINE),
                           row->cells[fields[FIELD_MACHINE]], &step->machines))
         return false;
     if (*row->cells[fields[FIELD_TIME]])
-        return cell_duration(table, row, fields[FIELD_TIME], &step->time);
-    return check_machine_time(table->reader, place_of(orders, row->line, FIELD_TIME),
+        return cell_duration(sheet, row, fields[FIELD_TIME], &step->time);
+    return check_machine_time(sheet->reader, place_of(orders, row->line, FIELD_TIME),
                               step->machines);
 }
 
-static bool take_row(Table *table, const Row *row, void *context)
+static bool take_row(Sheet *sheet, const Row *row, void *context)
 {
     Orders *orders = context;
     const uint32_t *fields = orders->columns.fields;
-    if (!table_check_row(table, row, fields[FIELD_TIME]))
+    if (!sheet_check_row(sheet, row, fields[FIELD_TIME]))
         return false;
     for (OrderField field = 0; field < FIELD_TIME; field++)
         if (!*row->cells[fields[field]])
-            return reader_fail(table->reader, place_of(orders, row->line, field),
+            return reader_fail(sheet->reader, place_of(orders, row->line, field),
                                "this row has no %s; fill it in, or remove the row if it is a note "
                                "or a total",
-                               table->columns[fields[field]].title);
+                               sheet->columns[fields[field]].title);
     StepRow step = {0};
     if (!find_order(orders, row->cells[fields[FIELD_ORDER]], row->line) ||
         !read_step_row(orders, row, &step) || !take_moments(orders, row) ||
@@ -201,9 +201,7 @@ static bool take_row(Table *table, const Row *row, void *context)
         return false;
     draft_at(orders, step.order)->rows++;
     g_array_append_val(orders->rows, step);
-    uint64_t total = table->reader->steps->len;
-    return reader_spend(table->reader, place_of(orders, row->line, FIELD_STEP), &total,
-                        orders->rows->len, LIMIT_STEPS, "steps");
+    return true;
 }
 
 static int compare_rows(const void *a, const void *b, void *rows)
@@ -219,7 +217,7 @@ static int compare_rows(const void *a, const void *b, void *rows)
 static uint32_t *group_rows(Orders *orders)
 {
     uint32_t *indices =
-        document_alloc(orders->table.reader->document, orders->rows->len * sizeof(uint32_t));
+        document_alloc(orders->sheet.reader->document, orders->rows->len * sizeof(uint32_t));
     for (guint i = 0, start = 0; i < orders->drafts->len; start += draft_at(orders, i++)->rows)
         draft_at(orders, i)->end = start;
     for (guint i = 0; i < orders->rows->len; i++)
@@ -235,7 +233,7 @@ static bool refuse_repeat(Orders *orders, const uint32_t *indices, uint32_t mach
     const StepRow *first = &rows[*indices++];
     while (rows[*indices].machines != machines)
         indices++;
-    return reader_fail(orders->table.reader, place_of(orders, rows[*indices].line, FIELD_STEP),
+    return reader_fail(orders->sheet.reader, place_of(orders, rows[*indices].line, FIELD_STEP),
                        "step %u of order '%s' is on this machine on line %u already; remove one "
                        "row, or give it another step",
                        first->number, draft_at(orders, first->order)->name, first->line);
@@ -254,14 +252,14 @@ static bool build_route(Orders *orders, const Draft *draft, uint32_t *indices, S
         while (first > 0 && rows[indices[first - 1]].number == rows[indices[end - 1]].number)
             first--;
         if (++steps_left > LIMIT_ROUTE_STEPS || end - first > LIMIT_ROUTE_STEPS)
-            return reader_fail(orders->table.reader, place_of(orders, draft->line, FIELD_ORDER),
+            return reader_fail(orders->sheet.reader, place_of(orders, draft->line, FIELD_ORDER),
                                "order '%s' has more than the limit of %d steps, or of machines for "
                                "one step",
                                draft->name, LIMIT_ROUTE_STEPS);
         for (uint32_t i = first; i < end; i++)
             steps[i] = (Step){rows[indices[i]].machines, (uint16_t)(end - first),
                               (uint16_t)steps_left, rows[indices[i]].time, NULL};
-        const Step *twice = sort_ways(orders->table.reader, steps + first, end - first);
+        const Step *twice = sort_ways(orders->sheet.reader, steps + first, end - first);
         if (twice)
             return refuse_repeat(orders, indices + first, twice->machines);
     }
@@ -293,8 +291,8 @@ static int compare_orders(const void *a, const void *b)
 
 static bool build_list(Orders *orders, OrderList *list)
 {
-    Reader *reader = orders->table.reader;
-    const Place header = place_of(orders, orders->table.header_line, FIELD_ORDER);
+    Reader *reader = orders->sheet.reader;
+    const Place header = place_of(orders, orders->sheet.header_line, FIELD_ORDER);
     if (orders->rows->len == 0)
         return reader_fail(reader, header, "there are no orders below this header; add a row");
     Order *built = model_alloc(reader->model, orders->drafts->len * sizeof(Order));
@@ -331,11 +329,12 @@ bool read_orders(Reader *reader, const Node *name, OrderList *list)
                      .data = g_array_new(FALSE, FALSE, sizeof(Datum)),
                      .names = g_string_chunk_new(4096),
                      .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
-    const bool read = table_open(&orders.table, reader, name, order_header_score, NULL) &&
-                      order_columns_find(&orders.table, &orders.columns) &&
-                      table_each(&orders.table, take_row, &orders) &&
-                      order_columns_check_units(&orders.table) && build_list(&orders, list);
-    table_close(&orders.table);
+    const bool read = sheet_open(&orders.sheet, reader, name, order_header_score, NULL) &&
+                      order_columns_find(&orders.sheet, &orders.columns) &&
+                      sheet_check_length(&orders.sheet, reader->steps->len, LIMIT_STEPS, "steps") &&
+                      sheet_each(&orders.sheet, take_row, &orders) &&
+                      order_columns_check_units(&orders.sheet) && build_list(&orders, list);
+    sheet_close(&orders.sheet);
     if (orders.columns.attributes)
         g_array_unref(orders.columns.attributes);
     g_array_unref(orders.rows);

@@ -2,7 +2,7 @@
 #include "model/bounds.h"
 #include "model/document.h"
 #include "model/mistake.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
@@ -159,13 +159,13 @@ const Node *document_override(Document *document, const Node *root, const char *
     const char *equals = g_utf8_validate(text, -1, NULL) ? strchr(text, '=') : NULL;
     g_autofree char *path = g_strstrip(g_strndup(text, equals ? (size_t)(equals - text) : 0));
     /* An empty value is more likely an unset shell variable than a wish to remove the key. */
-    if (!equals || !is_path(path) || !*text_skip_spaces(equals + 1)) {
+    if (!equals || !is_path(path) || !*skip_spaces(equals + 1)) {
         mistake_at(error, place,
                    "write PATH=VALUE, as in actors.mill.count=3, or PATH=null to remove a key");
         return NULL;
     }
     const Node *value = document_parse(document, equals + 1, strlen(equals + 1), place, error);
     const Override override = {document, place, value, node_get(root, "actors"), error};
-    g_autofree char *composed = text_composed(path);
+    g_autofree char *composed = spelling_composed(path);
     return value ? change(&override, root, composed ? composed : path) : NULL;
 }

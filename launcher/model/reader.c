@@ -1,6 +1,6 @@
 #include "model/loading.h"
 #include "model/mistake.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
@@ -107,7 +107,7 @@ const char *reader_text(Reader *reader, const Node *node, const char *what)
     const size_t length = strlen(node->text);
     const char *text = node->text;
     if (length > 0 && !(g_ascii_isgraph(text[0]) && g_ascii_isgraph(text[length - 1])))
-        text = text_trim(document_keep(reader->document, text, length), length);
+        text = trim_spaces(document_keep(reader->document, text, length), length);
     if (*text)
         return text;
     refuse_kind(reader, node, what, "a single value");
@@ -125,13 +125,13 @@ Symbol reader_name(Reader *reader, const Node *node, const char *what)
         return NULL;
     }
     for (const char *at = node->text; *at; at = g_utf8_next_char(at))
-        if (text_is_hidden(g_utf8_get_char(at))) {
+        if (spelling_is_hidden(g_utf8_get_char(at))) {
             reader_fail(reader, node->place,
                         "the name '%s' holds a character that cannot be seen; remove it",
                         node->text);
             return NULL;
         }
-    return text_symbol(text);
+    return spelling_symbol(text);
 }
 
 Symbol reader_attribute(Reader *reader, const Node *node, const char *what)

@@ -1,6 +1,6 @@
 /* The steps of routes, and `route:` itself. */
 #include "model/loading.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 static const MachineSet *machine_set(const Reader *reader, uint32_t index)
 {
@@ -11,7 +11,7 @@ bool find_machine_set(Reader *reader, Place place, const char *name, uint32_t *i
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(reader->set_by_name, name));
     if (number == 0) {
-        MachineSet set = {text_symbol(name), {0}};
+        MachineSet set = {spelling_symbol(name), {0}};
         number = GPOINTER_TO_UINT(g_hash_table_lookup(reader->set_by_name, set.name));
         if (number == 0) {
             if (!find_actors(reader, place, name, "machine", &set.machines))

@@ -1,7 +1,7 @@
 /* {samples: FILE, column: NAME, unit: min, order: sequence} */
-#include "model/table.h"
+#include "model/sheet.h"
 
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ typedef struct {
 
 static unsigned column_score(const Column *column, const Samples *samples)
 {
-    g_autofree char *whole = text_fold(column->title);
+    g_autofree char *whole = spelling_fold(column->title);
     if (g_str_equal(column->title, samples->title))
         return 3;
     if (!*samples->folded)
@@ -36,15 +36,15 @@ static unsigned score_header(const Column *columns, uint32_t count, const void *
     return 0;
 }
 
-static bool find_column(Table *table, const Node *map, Samples *samples)
+static bool find_column(Sheet *sheet, const Node *map, Samples *samples)
 {
     const char **titles =
-        document_alloc(table->reader->document, (table->column_count + 1) * sizeof(char *));
+        document_alloc(sheet->reader->document, (sheet->column_count + 1) * sizeof(char *));
     unsigned best = 0;
     bool tied = false;
-    for (uint32_t i = 0; i < table->column_count; i++) {
-        titles[i] = table->columns[i].title;
-        const unsigned score = samples->title ? column_score(&table->columns[i], samples) : 0;
+    for (uint32_t i = 0; i < sheet->column_count; i++) {
+        titles[i] = sheet->columns[i].title;
+        const unsigned score = samples->title ? column_score(&sheet->columns[i], samples) : 0;
         tied = score == best || (tied && score < best);
         if (score > best) {
             best = score;
@@ -52,16 +52,16 @@ static bool find_column(Table *table, const Node *map, Samples *samples)
         }
     }
     if (!samples->title)
-        return table->column_count == 1 ||
-               reader_fail(table->reader, map->place,
+        return sheet->column_count == 1 ||
+               reader_fail(sheet->reader, map->place,
                            "'%s' has several columns, or decimal commas; say which to take with "
                            "column: NAME",
-                           table->file);
+                           sheet->file);
     if (best == 0)
-        return reader_fail_among(table->reader, node_get(map, "column")->place, samples->title,
-                                 titles, "'%s' has no column '%s'", table->file, samples->title);
+        return reader_fail_among(sheet->reader, node_get(map, "column")->place, samples->title,
+                                 titles, "'%s' has no column '%s'", sheet->file, samples->title);
     return !tied ||
-           reader_fail(table->reader, table_place(table, table->header_line, samples->column),
+           reader_fail(sheet->reader, sheet_place(sheet, sheet->header_line, samples->column),
                        "two columns could be '%s'; rename one", samples->title);
 }
 
@@ -69,66 +69,65 @@ static bool is_summary(const char *label)
 {
     static const char *const words[] = {"total",  "sum",         "mean", "average",
                                         "median", "grand_total", NULL};
-    g_autofree char *folded = g_ascii_isalpha(*label) ? text_fold(label) : NULL;
+    g_autofree char *folded = g_ascii_isalpha(*label) ? spelling_fold(label) : NULL;
     return folded && g_strv_contains(words, folded);
 }
 
-static bool take_sample(Table *table, const Row *row, void *context)
+static bool take_sample(Sheet *sheet, const Row *row, void *context)
 {
     Samples *samples = context;
     const char *text = row->cells[samples->column];
-    const Place place = table_place(table, row->line, samples->column);
+    const Place place = sheet_place(sheet, row->line, samples->column);
     Amount amount;
-    if (!table_check_row(table, row, samples->column))
+    if (!sheet_check_row(sheet, row, samples->column))
         return false;
     if (!*text)
         return true;
     const char *first = row->cells[0];
     if (samples->column > 0 && is_summary(first))
-        return reader_fail(table->reader, place,
+        return reader_fail(sheet->reader, place,
                            "the row '%s' sums up the others and is no sample; remove it", first);
-    if (!cell_amount(table, row, samples->column, &amount) ||
+    if (!cell_amount(sheet, row, samples->column, &amount) ||
         (samples->is_duration &&
-         !reader_check(table->reader, place, amount_time_complaint(&amount, text, false))))
+         !reader_check(sheet->reader, place, amount_time_complaint(&amount, text, false))))
         return false;
     g_array_append_val(samples->numbers, amount.number);
-    uint64_t total = table->reader->sample_count;
-    return reader_spend(table->reader, place, &total, samples->numbers->len, LIMIT_SAMPLES,
-                        "samples");
+    return true;
 }
 
-static bool read_column(Table *table, const Node *map, Time unit, Samples *samples)
+static bool read_column(Sheet *sheet, const Node *map, Time unit, Samples *samples)
 {
-    if (!find_column(table, map, samples))
+    if (!find_column(sheet, map, samples))
         return false;
-    Column *column = &table->columns[samples->column];
+    Column *column = &sheet->columns[samples->column];
     if (!samples->title && strchr("0123456789+-.", *column->title)) {
         /* There is no header: what was taken for it is the first sample. */
         *column = (Column){.title = "a sample", .name = "sample"};
-        table->body = 0;
-        table->body_line = 1;
+        sheet->body = 0;
+        sheet->body_line = 1;
     }
     if (unit && column->notation.unit && unit != column->notation.unit)
-        return reader_fail(table->reader, node_get(map, "unit")->place,
+        return reader_fail(sheet->reader, node_get(map, "unit")->place,
                            "the header '%s' states another unit; remove one of the two",
                            column->title);
     if (unit)
         column->notation.unit = unit;
     column->odd_brackets &= samples->is_duration;
-    return table_each(table, take_sample, samples) &&
+    return sheet_check_length(sheet, sheet->reader->sample_count, LIMIT_SAMPLES, "samples") &&
+           sheet_each(sheet, take_sample, samples) &&
            (samples->numbers->len > 0 ||
-            reader_fail(table->reader, table_place(table, table->header_line, samples->column),
+            reader_fail(sheet->reader, sheet_place(sheet, sheet->header_line, samples->column),
                         "the column '%s' is empty; it needs a sample or more", column->title));
 }
 
 static bool read_file(Reader *reader, const Node *map, Time unit, Samples *samples, Value *value)
 {
-    samples->folded = text_fold(samples->title ? samples->title : "");
+    samples->folded = spelling_fold(samples->title ? samples->title : "");
     samples->numbers = g_array_new(FALSE, FALSE, sizeof(double));
-    Table table;
-    const bool read = table_open(&table, reader, node_get(map, "samples"), score_header, samples) &&
-                      read_column(&table, map, unit, samples);
-    table_close(&table);
+    Sheet sheet;
+    const bool read = sheet_open(&sheet, reader, node_get(map, "samples"), score_header, samples) &&
+                      read_column(&sheet, map, unit, samples);
+    sheet_close(&sheet);
     g_free(samples->folded);
     value->count = samples->numbers->len;
     value->samples = model_own(reader->model, g_array_free(samples->numbers, FALSE));

@@ -1,6 +1,7 @@
 /* Lua text, which is compiled but not run, and libraries, which are read but not loaded. */
+#include "model/decode.h"
 #include "model/loading.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include "kernel/script.h"
 
@@ -15,7 +16,8 @@ static void mention_words(Reader *reader, const char *text)
             length++;
         if (length > 0 && length <= LIMIT_NAME_BYTES) {
             g_autofree char *word = g_strndup(text, length);
-            attribute_note(reader->attributes, text_symbol(word), ATTRIBUTE_MENTIONED, (Place){0});
+            attribute_note(reader->attributes, spelling_symbol(word), ATTRIBUTE_MENTIONED,
+                           (Place){0});
         }
         text += MAX(length, 1);
     }
@@ -51,12 +53,12 @@ const Script *read_script(Reader *reader, const Node *name)
     Script *script = g_hash_table_lookup(reader->scripts, path);
     if (script)
         return script;
-    g_autoptr(GBytes) text = text_decode(content, path, &reader->error);
+    g_autoptr(GBytes) text = decode_text(content, path, &reader->error);
     if (!text)
         return NULL;
     script = model_alloc(reader->model, sizeof(Script));
     char *source = g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
-    *script = (Script){model_own(reader->model, source ? source : g_strdup("")), path, 1};
+    *script = (Script){model_own(reader->model, source), path, 1};
     g_hash_table_insert(reader->scripts, (gpointer)path, script);
     return check(reader, script, false, (Place){path, 1, 1}) ? script : NULL;
 }

@@ -1,6 +1,6 @@
 /* Values in all their forms. */
 #include "model/loading.h"
-#include "model/text.h"
+#include "model/spelling.h"
 
 #include "kernel/part.h"
 
@@ -56,7 +56,7 @@ static bool read_constant(Reader *reader, const Node *node, const char *what, Un
         return reader_check(reader, node->place, amount_complaint(status, text));
     if (status != AMOUNT_READ || amount_is_label(text, &amount) ||
         (node->quoted && !quotes_keep_number(text, &amount))) {
-        *datum = (Datum){NAN, text_symbol(text)};
+        *datum = (Datum){NAN, spelling_symbol(text)};
         return true;
     }
     *datum = datum_number(amount.number);

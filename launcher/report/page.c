@@ -9,7 +9,7 @@
 #include "embedded/page_html.h"
 #include "embedded/page_run_js.h"
 #include "embedded/page_sweep_js.h"
-#include "model/text.h"
+#include "model/decode.h"
 #include "report/diagram.h"
 #include "report/page_parts.h"
 
@@ -129,7 +129,7 @@ Observer *page_observer(Page *page)
 static json_t *file_text(GBytes *content, size_t *room)
 {
     g_autoptr(GBytes) text =
-        g_bytes_get_size(content) <= *room ? text_decode(content, "", NULL) : NULL;
+        g_bytes_get_size(content) <= *room ? decode_text(content, "", NULL) : NULL;
     if (!text)
         return json_null();
     gsize length = 0;

@@ -109,6 +109,7 @@ def test_a_mistake_in_an_actor(takt, write, keys, cause):
         ("actors:", "^---\nactors:", "second YAML document"),
         ("  mill:", "^mill:", "indent an actor"),
         ("  mill:", "^\tmill:", "not tabs"),
+        ("mill: {", "mill:^\u00a0{", "no-break space"),
         ("  mill:", '  ^"mi\\e[2Jll":', "mi<U+001B>[2Jll"),
         ("  mill:", "  ^mill.control:", "control port"),
         ("type: machine", "type: ^mashine", "did you mean 'machine'?"),

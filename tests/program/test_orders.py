@@ -107,6 +107,7 @@ def test_the_model_can_state_the_unit_and_the_decimal_mark(check):
         ("3/2/2027 6:30 AM", "3/15/2027", []),
         ("2-Mar-27 6:30", '"March 15, 2027"', []),
         ("02/03/2027 06:30", "330 h", ["run.date_order=dmy"]),
+        ("2027-03-01T23:00-0630", "2027-03-15 12:00 am", [START + "+01:00"]),
         ("2027-03-02T05:30:00Z", "2027-03-15", [START + "+01:00"]),
     ],
 )
@@ -178,7 +179,7 @@ HEAD = "order,step,machine,time"
         (f'{HEAD},note\nA,1,saw,1,"open\nB,1,saw,1,x\n', "2:1", "never closed"),
         (f'{HEAD},note\nA,1,saw,1,"\nB,1,saw,1,"\n', "2:1", "runs on"),
         (f"{HEAD}\nMüller,1,saw,1".encode("cp1252"), "2:2", "UTF-8"),
-        (b"PK\x03\x04\x14\x00", "1:1", "workbook"),
+        (b"PK\x03\x04\x14\x00", "1:6", "workbook"),
     ],
 )
 def test_a_mistake_names_its_row_and_cause(check, content, place, cause):

@@ -1,62 +1,8 @@
-#include "model/text.h"
-
-#include "model/mistake.h"
+#include "model/spelling.h"
 
 #include <string.h>
 
 enum { COMPARED_CHARACTERS = 48 };
-
-Place text_place(const char *file, const char *text, size_t offset)
-{
-    Place place = {file, 1, 1};
-    for (size_t i = 0; i < offset; i++) {
-        if (text[i] == '\n' && i > 0 && text[i - 1] == '\r')
-            continue;
-        if (text[i] == '\n' || text[i] == '\r')
-            place = (Place){file, place.line + 1, 1};
-        else if ((text[i] & 0xC0) != 0x80)
-            place.column++;
-    }
-    return place;
-}
-
-static bool begins_with(GBytes *content, const char *mark)
-{
-    gsize size = 0;
-    const char *data = g_bytes_get_data(content, &size);
-    return size >= strlen(mark) && memcmp(data, mark, strlen(mark)) == 0;
-}
-
-static GBytes *without_mark(GBytes *content)
-{
-    gsize size = 0;
-    const char *data = g_bytes_get_data(content, &size);
-    if (begins_with(content, "\xFF\xFE") || begins_with(content, "\xFE\xFF")) {
-        char *converted = g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
-        return converted ? g_bytes_new_take(converted, size) : g_bytes_ref(content);
-    }
-    if (begins_with(content, "\xEF\xBB\xBF"))
-        return g_bytes_new_from_bytes(content, 3, size - 3);
-    return size ? g_bytes_ref(content) : g_bytes_new_static("", 0);
-}
-
-GBytes *text_decode(GBytes *content, const char *file, GError **error)
-{
-    g_autoptr(GBytes) text = without_mark(content);
-    gsize size = 0;
-    const char *data = g_bytes_get_data(text, &size);
-    const char *end = NULL;
-    if (g_utf8_validate_len(data, size, &end))
-        return g_steal_pointer(&text);
-    if (begins_with(content, "PK\x03\x04") || begins_with(content, "\xD0\xCF\x11\xE0"))
-        mistake_at(error, (Place){file, 1, 1},
-                   "this is a workbook or an archive, not text; save the sheet as CSV UTF-8");
-    else
-        mistake_at(error, text_place(file, data, (size_t)(end - data)),
-                   "the byte 0x%02X is not UTF-8 text; save the file with the encoding UTF-8",
-                   (unsigned char)*end);
-    return NULL;
-}
 
 static bool is_space(const char *text)
 {
@@ -66,20 +12,20 @@ static bool is_space(const char *text)
     return g_unichar_isspace(character) || character == 0x200B || character == 0xFEFF;
 }
 
-const char *text_skip_spaces(const char *text)
+const char *skip_spaces(const char *text)
 {
     while (is_space(text))
         text = g_utf8_next_char(text);
     return text;
 }
 
-char *text_trim(char *text, size_t length)
+char *trim_spaces(char *text, size_t length)
 {
     char *end = text + length;
     *end = '\0';
     if (length > 0 && g_ascii_isalnum(*text) && g_ascii_isalnum(end[-1]))
         return text;
-    text += text_skip_spaces(text) - text;
+    text += skip_spaces(text) - text;
     while (end > text) {
         char *last = (end[-1] & 0x80) ? g_utf8_prev_char(end) : end - 1;
         if (!is_space(last))
@@ -90,7 +36,15 @@ char *text_trim(char *text, size_t length)
     return text;
 }
 
-char *text_composed(const char *text)
+size_t word_length(const char *text)
+{
+    const char *at = text;
+    while ((*at & 0x80) ? g_unichar_isalpha(g_utf8_get_char(at)) : g_ascii_isalpha(*at))
+        at = g_utf8_next_char(at);
+    return (size_t)(at - text);
+}
+
+char *spelling_composed(const char *text)
 {
     /* Composing is quadratic in a run of accents, and no name is this long. */
     if (g_str_is_ascii(text) || strlen(text) > 1000)
@@ -98,15 +52,15 @@ char *text_composed(const char *text)
     return g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
 }
 
-Symbol text_symbol(const char *text)
+Symbol spelling_symbol(const char *text)
 {
-    g_autofree char *composed = text_composed(text);
+    g_autofree char *composed = spelling_composed(text);
     return symbol_of(composed ? composed : text);
 }
 
-char *text_fold(const char *text)
+char *spelling_fold(const char *text)
 {
-    g_autofree char *composed = text_composed(text);
+    g_autofree char *composed = spelling_composed(text);
     GString *folded = g_string_new(NULL);
     bool gap = false;
     for (const char *at = composed ? composed : text; *at; at = g_utf8_next_char(at)) {
@@ -121,7 +75,7 @@ char *text_fold(const char *text)
     return g_string_free(folded, FALSE);
 }
 
-bool text_is_hidden(gunichar character)
+bool spelling_is_hidden(gunichar character)
 {
     /* Persian and the scripts of India spell words with the two joiners. */
     if (character == 0x200C || character == 0x200D)
@@ -139,7 +93,7 @@ static unsigned lower_characters(const char *text, gunichar *characters)
     return count;
 }
 
-unsigned text_distance(const char *a, const char *b)
+unsigned spelling_distance(const char *a, const char *b)
 {
     gunichar x[COMPARED_CHARACTERS];
     gunichar y[COMPARED_CHARACTERS];

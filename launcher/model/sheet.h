@@ -1,7 +1,7 @@
 /* A CSV file as spreadsheets save it: any of four separators, any line ends, perhaps a title above
  * the header. The place of a cell is its line, and its column counted in cells. */
-#ifndef TAKT_TABLE_H
-#define TAKT_TABLE_H
+#ifndef TAKT_SHEET_H
+#define TAKT_SHEET_H
 
 #include "model/loading.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     const char *stem;  /* the same without a unit at its end: "time" for "time_min" too */
     Notation notation; /* with the unit that the title states */
     bool odd_brackets; /* they hold something that is no unit of time */
-    /* Set by whoever reads the table. */
+    /* Set by whoever reads the sheet. */
     bool is_timed, holds_moments;
     bool unit_is_general; /* it is that of run.order_unit */
     bool is_unread;       /* by the model, so a cell that reads two ways may stay text */
@@ -38,31 +38,35 @@ typedef struct {
     Column *columns;
     GStringChunk *titles;
 
-    uint32_t long_line, fitting_line; /* see table_check_row */
+    uint32_t long_line, fitting_line; /* see sheet_check_row */
     bool surveyed;
     unsigned date_orders; /* those that fit every date in the file, once surveyed */
-} Table;
+} Sheet;
 
 /* The header is the first of the rows near the top that scores best. If none scores above 0, it is
  * the first with the most cells. A row that scores HEADER_FOUND cuts the search short. Close the
- * table even if this fails. */
+ * sheet even if this fails. */
 enum { HEADER_FOUND = 4 };
 typedef unsigned (*HeaderScore)(const Column *columns, uint32_t count, const void *context);
-bool table_open(Table *table, Reader *reader, const Node *name, HeaderScore score,
+bool sheet_open(Sheet *sheet, Reader *reader, const Node *name, HeaderScore score,
                 const void *context);
-void table_close(Table *table);
+void sheet_close(Sheet *sheet);
+
+/* Refuses at once a file whose lines below the header, with the `spent` ones of other files, pass a
+ * limit. Reading them all first would take seconds, and gigabytes. */
+bool sheet_check_length(Sheet *sheet, uint64_t spent, uint64_t limit, const char *what);
 
 /* Visits each row below the header that is not empty, until the visitor returns false. */
-typedef bool (*RowVisitor)(Table *table, const Row *row, void *context);
-bool table_each(Table *table, RowVisitor visit, void *context);
+typedef bool (*RowVisitor)(Sheet *sheet, const Row *row, void *context);
+bool sheet_each(Sheet *sheet, RowVisitor visit, void *context);
 
 /* Refuses a cell that has no column, and a decimal comma that has pushed cells to the right.
  * `number` is a column that may hold one. */
-bool table_check_row(Table *table, const Row *row, uint32_t number);
+bool sheet_check_row(Sheet *sheet, const Row *row, uint32_t number);
 
-static inline Place table_place(const Table *table, uint32_t line, uint32_t column)
+static inline Place sheet_place(const Sheet *sheet, uint32_t line, uint32_t column)
 {
-    return (Place){table->file, line, column + 1};
+    return (Place){sheet->file, line, column + 1};
 }
 
 /* cells.c: each takes a cell that is not empty. */
@@ -70,12 +74,12 @@ static inline Place table_place(const Table *table, uint32_t line, uint32_t colu
 /* Keeps its texts in `texts`. */
 Column column_from_title(const char *title, GStringChunk *texts);
 
-bool cell_number(Table *table, const Row *row, uint32_t column, double *number);
+bool cell_number(Sheet *sheet, const Row *row, uint32_t column, double *number);
 /* A number, or a duration in seconds, which may be negative. */
-bool cell_amount(Table *table, const Row *row, uint32_t column, Amount *amount);
-bool cell_duration(Table *table, const Row *row, uint32_t column, Time *duration);
+bool cell_amount(Sheet *sheet, const Row *row, uint32_t column, Amount *amount);
+bool cell_duration(Sheet *sheet, const Row *row, uint32_t column, Time *duration);
 /* A duration from the start, or a date, which may lie before it. */
-bool cell_moment(Table *table, const Row *row, uint32_t column, Time *moment);
-bool cell_datum(Table *table, const Row *row, uint32_t column, Datum *datum);
+bool cell_moment(Sheet *sheet, const Row *row, uint32_t column, Time *moment);
+bool cell_datum(Sheet *sheet, const Row *row, uint32_t column, Datum *datum);
 
 #endif

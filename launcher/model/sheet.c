@@ -1,6 +1,7 @@
-#include "model/table.h"
+#include "model/sheet.h"
 
-#include "model/text.h"
+#include "model/decode.h"
+#include "model/spelling.h"
 
 #include <csv.h>
 #include <string.h>
@@ -9,7 +10,7 @@ enum { LIKELY_TITLE_ROWS = 3 };
 
 /* One pass over some of the rows. */
 typedef struct {
-    Table *table;
+    Sheet *sheet;
     char separator;
     RowVisitor visit;
     void *context;
@@ -32,8 +33,8 @@ static bool swallows_rows(const Scan *scan, const char *cell)
     uint32_t separators = 0;
     for (; at && *at; at++)
         separators += *at == scan->separator;
-    return separators > 0 && scan->table->column_count > 0 &&
-           separators + 1 >= scan->table->column_count;
+    return separators > 0 && scan->sheet->column_count > 0 &&
+           separators + 1 >= scan->sheet->column_count;
 }
 
 static void take_cell(void *data, size_t length, void *context)
@@ -45,7 +46,7 @@ static void take_cell(void *data, size_t length, void *context)
     cell[length] = '\0';
     if (scan->line > scan->row_line && swallows_rows(scan, cell))
         scan->trouble = "a quote in this row runs on over the next rows; close it, or remove it";
-    cell = text_trim(cell, length);
+    cell = trim_spaces(cell, length);
     if (scan->count < LIMIT_COLUMNS) {
         scan->used += length + 1;
         scan->cells[scan->count++] = cell;
@@ -62,11 +63,11 @@ static void take_row(int terminator, void *context)
     Scan *scan = context;
     if (scan->filled > 0 && !scan->trouble) {
         const uint32_t written = scan->count;
-        while (scan->count < scan->table->column_count)
+        while (scan->count < scan->sheet->column_count)
             scan->cells[scan->count++] = "";
-        const Row row = {scan->row_line, MAX(scan->filled, scan->table->column_count), written,
+        const Row row = {scan->row_line, MAX(scan->filled, scan->sheet->column_count), written,
                          scan->cells};
-        scan->stopped = !scan->visit(scan->table, &row, scan->context);
+        scan->stopped = !scan->visit(scan->sheet, &row, scan->context);
     }
     scan->count = scan->filled = 0;
     scan->used = 0;
@@ -75,11 +76,16 @@ static void take_row(int terminator, void *context)
         scan->row_line = scan->line + 1;
 }
 
+static bool ends_line(char character)
+{
+    return character == '\n' || character == '\r';
+}
+
 /* libcsv tells no positions, so it gets one line at a time. */
 static void scan_rows(Scan *scan)
 {
     gsize size = 0;
-    const char *text = g_bytes_get_data(scan->table->text, &size);
+    const char *text = g_bytes_get_data(scan->sheet->text, &size);
     scan->buffer = g_malloc(MIN(size, LIMIT_ROW_BYTES) + LIMIT_COLUMNS + 2);
     scan->row_line = scan->line;
     scan->row_offset = scan->offset;
@@ -90,7 +96,7 @@ static void scan_rows(Scan *scan)
     for (; scan->offset < size && scan->line <= scan->last_line; scan->line++) {
         const size_t start = scan->offset;
         size_t end = start;
-        while (end < size && text[end] != '\n' && text[end] != '\r')
+        while (end < size && !ends_line(text[end]))
             end++;
         scan->offset = end + 1 + (end + 1 < size && text[end] == '\r' && text[end + 1] == '\n');
         if (end - scan->row_offset >= LIMIT_ROW_BYTES) {
@@ -108,10 +114,10 @@ static void scan_rows(Scan *scan)
     g_clear_pointer(&scan->buffer, g_free);
 }
 
-static bool report_trouble(Table *table, const Scan *scan)
+static bool report_trouble(Sheet *sheet, const Scan *scan)
 {
     return !scan->trouble ||
-           reader_fail(table->reader, table_place(table, scan->row_line, 0), "%s", scan->trouble);
+           reader_fail(sheet->reader, sheet_place(sheet, scan->row_line, 0), "%s", scan->trouble);
 }
 
 typedef struct {
@@ -122,7 +128,7 @@ typedef struct {
     uint32_t count;
 } Search;
 
-static bool consider_header(Table *table, const Row *row, void *context)
+static bool consider_header(Sheet *sheet, const Row *row, void *context)
 {
     Search *search = context;
     g_autoptr(GStringChunk) titles = g_string_chunk_new(256);
@@ -132,27 +138,28 @@ static bool consider_header(Table *table, const Row *row, void *context)
     const unsigned score = search->score(columns, row->count, search->context);
     /* A later row wins a tie only over a title, which is a single cell. */
     const bool wider = row->count > search->count &&
-                       (search->count <= 1 || score == 0 || row->line <= table->header_line);
+                       (search->count <= 1 || score == 0 || row->line <= sheet->header_line);
     if (score < search->best || (score == search->best && !wider))
         return true;
     search->best = score;
     search->count = row->count;
-    table_close(&(Table){.columns = table->columns, .titles = table->titles});
-    table->columns = g_steal_pointer(&columns);
-    table->titles = g_steal_pointer(&titles);
-    table->separator = search->scan->separator;
-    table->header_line = row->line;
-    table->header_cells = row->written;
-    table->body = search->scan->offset;
-    table->body_line = search->scan->line + 1;
+    g_free(sheet->columns);
+    g_clear_pointer(&sheet->titles, g_string_chunk_free);
+    sheet->columns = g_steal_pointer(&columns);
+    sheet->titles = g_steal_pointer(&titles);
+    sheet->separator = search->scan->separator;
+    sheet->header_line = row->line;
+    sheet->header_cells = row->written;
+    sheet->body = search->scan->offset;
+    sheet->body_line = search->scan->line + 1;
     return true;
 }
 
-static void search_header(Table *table, Search *search, Scan *scan, uint32_t last_line)
+static void search_header(Sheet *sheet, Search *search, Scan *scan, uint32_t last_line)
 {
     /* The comma comes last, so that it does not split a lone column of decimals. */
     for (const char *separator = ";\t|,"; *separator; separator++) {
-        *scan = (Scan){.table = table,
+        *scan = (Scan){.sheet = sheet,
                        .separator = *separator,
                        .visit = consider_header,
                        .context = search,
@@ -162,50 +169,61 @@ static void search_header(Table *table, Search *search, Scan *scan, uint32_t las
     }
 }
 
-bool table_open(Table *table, Reader *reader, const Node *name, HeaderScore score,
+bool sheet_open(Sheet *sheet, Reader *reader, const Node *name, HeaderScore score,
                 const void *context)
 {
-    *table = (Table){.reader = reader};
-    GBytes *content = reader_file(reader, name, LIMIT_TABLE_BYTES, &table->file);
-    if (!content || !reader_spend(reader, name->place, &reader->table_bytes,
-                                  g_bytes_get_size(content), LIMIT_TABLE_BYTES, "bytes of CSV"))
+    *sheet = (Sheet){.reader = reader};
+    GBytes *content = reader_file(reader, name, LIMIT_CSV_BYTES, &sheet->file);
+    if (!content || !reader_spend(reader, name->place, &reader->csv_bytes,
+                                  g_bytes_get_size(content), LIMIT_CSV_BYTES, "bytes of CSV"))
         return false;
-    table->text = text_decode(content, table->file, &reader->error);
-    if (!table->text)
+    sheet->text = decode_text(content, sheet->file, &reader->error);
+    if (!sheet->text)
         return false;
     Scan scan;
     Search search = {.score = score, .context = context, .scan = &scan};
-    search_header(table, &search, &scan, LIKELY_TITLE_ROWS);
+    search_header(sheet, &search, &scan, LIKELY_TITLE_ROWS);
     if (search.best < HEADER_FOUND)
-        search_header(table, &search, &scan, LIMIT_TITLE_ROWS);
-    table->column_count = search.count;
+        search_header(sheet, &search, &scan, LIMIT_TITLE_ROWS);
+    sheet->column_count = search.count;
     return search.count > 0 ||
-           (report_trouble(table, &scan) &&
-            reader_fail(reader, table_place(table, 1, 0),
+           (report_trouble(sheet, &scan) &&
+            reader_fail(reader, sheet_place(sheet, 1, 0),
                         "the file is empty, or has nothing in its first %d lines",
                         LIMIT_TITLE_ROWS));
 }
 
-void table_close(Table *table)
+void sheet_close(Sheet *sheet)
 {
-    if (table->text)
-        g_bytes_unref(table->text);
-    if (table->titles)
-        g_string_chunk_free(table->titles);
-    g_free(table->columns);
+    g_clear_pointer(&sheet->text, g_bytes_unref);
+    g_clear_pointer(&sheet->titles, g_string_chunk_free);
+    g_free(sheet->columns);
 }
 
-bool table_each(Table *table, RowVisitor visit, void *context)
+bool sheet_check_length(Sheet *sheet, uint64_t spent, uint64_t limit, const char *what)
 {
-    Scan scan = {.table = table,
-                 .separator = table->separator,
+    gsize size = 0;
+    const char *text = g_bytes_get_data(sheet->text, &size);
+    if (spent + size <= limit)
+        return true;
+    uint64_t lines = 0;
+    for (size_t i = sheet->body; i < size; i++)
+        lines += !ends_line(text[i]) && (i == 0 || ends_line(text[i - 1]));
+    return reader_spend(sheet->reader, sheet_place(sheet, sheet->body_line, 0), &spent, lines,
+                        limit, what);
+}
+
+bool sheet_each(Sheet *sheet, RowVisitor visit, void *context)
+{
+    Scan scan = {.sheet = sheet,
+                 .separator = sheet->separator,
                  .visit = visit,
                  .context = context,
-                 .offset = table->body,
-                 .line = table->body_line,
+                 .offset = sheet->body,
+                 .line = sheet->body_line,
                  .last_line = UINT32_MAX};
     scan_rows(&scan);
-    return !scan.stopped && report_trouble(table, &scan);
+    return !scan.stopped && report_trouble(sheet, &scan);
 }
 
 static bool is_digits(const char *text)
@@ -214,28 +232,28 @@ static bool is_digits(const char *text)
 }
 
 /* Some files end every row with a comma, so a long row is suspect only beside one that fits. */
-static bool check_split_number(Table *table, const Row *row, uint32_t number)
+static bool check_split_number(Sheet *sheet, const Row *row, uint32_t number)
 {
-    if (row->written == table->header_cells)
-        table->fitting_line = row->line;
-    if (row->written > table->header_cells && number + 1 < row->count &&
+    if (row->written == sheet->header_cells)
+        sheet->fitting_line = row->line;
+    if (row->written > sheet->header_cells && number + 1 < row->count &&
         is_digits(row->cells[number]) && is_digits(row->cells[number + 1]))
-        table->long_line = row->line;
-    return !table->long_line || !table->fitting_line ||
-           reader_fail(table->reader, table_place(table, table->long_line, number),
+        sheet->long_line = row->line;
+    return !sheet->long_line || !sheet->fitting_line ||
+           reader_fail(sheet->reader, sheet_place(sheet, sheet->long_line, number),
                        "this row has more cells than the header, perhaps from a decimal comma; "
                        "write a point, or remove the last comma");
 }
 
-bool table_check_row(Table *table, const Row *row, uint32_t number)
+bool sheet_check_row(Sheet *sheet, const Row *row, uint32_t number)
 {
     /* The first column may be the unnamed index that a data frame writes. */
     for (uint32_t i = 1; i < row->count; i++)
-        if (*row->cells[i] && (i >= table->column_count || !*table->columns[i].title))
-            return reader_fail(table->reader, table_place(table, row->line, i),
+        if (*row->cells[i] && (i >= sheet->column_count || !*sheet->columns[i].title))
+            return reader_fail(sheet->reader, sheet_place(sheet, row->line, i),
                                "'%s' stands in a column that has no name on line %u; name the "
                                "column, or put a cell that holds '%c'%s in quotes",
-                               row->cells[i], table->header_line, table->separator,
-                               table->separator == ',' ? ", such as a decimal comma," : "");
-    return table->separator != ',' || check_split_number(table, row, number);
+                               row->cells[i], sheet->header_line, sheet->separator,
+                               sheet->separator == ',' ? ", such as a decimal comma," : "");
+    return sheet->separator != ',' || check_split_number(sheet, row, number);
 }
