@@ -2,7 +2,7 @@
 #include "command/commands.h"
 
 #include "command/arguments.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <stdio.h>
 

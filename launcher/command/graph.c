@@ -4,7 +4,7 @@
 #include "command/arguments.h"
 #include "kernel/type.h"
 #include "report/diagram.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <stdio.h>
 

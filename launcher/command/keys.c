@@ -1,9 +1,9 @@
 /* takt keys */
 #include "command/commands.h"
 
-#include "cluster/keyring.h"
+#include "cluster/net/keyring.h"
 #include "command/options.h"
-#include "report/text.h"
+#include "text.h"
 
 #include <stdio.h>
 
@@ -29,8 +29,7 @@ int command_keys(int argc, char **argv, GError **error)
 {
     const char *folder = NULL;
     const Option options[] = {
-        {"keys", "FOLDER", "where the keys are (default ~/.config/takt/keys)", option_text,
-         &folder},
+        {"keys", "FOLDER", "where the keys are (~/.config/takt/keys)", option_text, &folder},
         {0},
     };
     const Usage usage = {

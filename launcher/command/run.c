@@ -9,9 +9,9 @@
 #include "report/orders.h"
 #include "report/page.h"
 #include "report/summary.h"
-#include "report/text.h"
 #include "report/trace.h"
 #include "report/watch.h"
+#include "text.h"
 
 typedef struct {
     Arguments arguments;
@@ -173,11 +173,12 @@ static bool prepare(Run *run, GError **error)
 {
     const Scenario *scenario = run->scenario;
     SessionOptions *session = &run->study.session;
+    const StudyOptions in_file = study_defaults(scenario);
     run->study = run->arguments.study;
-    run->study.replications = scenario->replications;
-    session->warmup = scenario->warmup;
-    if (!run->arguments.processes_given && !is_replicated(run))
-        session->processes = scenario->processes;
+    run->study.replications = in_file.replications;
+    session->warmup = in_file.session.warmup;
+    if (!run->arguments.processes_given && run->study.precision == 0)
+        session->processes = in_file.session.processes;
     if (!is_replicated(run) && session->processes == 1 &&
         (session->hosts.listen || session->hosts.remote))
         return refuse(error, "--listen and --remote need workers; add --processes N or "
@@ -211,16 +212,18 @@ static int deliver(Run *run, const Results *results, GError **error)
         results_write_json(results, run->json.stream);
     if (run->page)
         page_write(run->page, results, run->report.stream);
-    const bool published = outputs_publish(run->outputs, NULL, error);
+    const bool partial = results->end == END_INTERRUPTED;
+    const bool published = partial ? outputs_publish_partial(run->outputs, NULL, error)
+                                   : outputs_publish(run->outputs, NULL, error);
     if (!run->quiet && !outputs_use_stdout(run->outputs))
         print_summary(run, results);
-    else if (results->end == END_INTERRUPTED)
+    else if (partial)
         console_notice("interrupted: the results are partial");
     if (published && results->end == END_DEADLOCK) {
         g_autofree char *deadlock = results_describe_deadlock(results);
         g_set_error_literal(error, TAKT_ERROR, STATUS_STUCK, deadlock);
     }
-    return results->end == END_INTERRUPTED ? interrupt_status() : STATUS_ENDED;
+    return partial ? interrupt_status() : STATUS_ENDED;
 }
 
 /* The trace shows what led to a fault, and what real machines did before one fell silent. */
@@ -232,7 +235,7 @@ static void keep_trace(Run *run)
         return;
     const bool telling =
         trace_writer_saw_fault(writer) || (run->pacing.live && trace_writer_has_rows(writer));
-    if (telling && !outputs_publish(run->outputs, run->trace.stream, &error))
+    if (telling && !outputs_publish_partial(run->outputs, run->trace.stream, &error))
         console_notice(error->message);
 }
 
