@@ -37,13 +37,13 @@ static void serve(Tether *tether, const Assignment *assignment, const WorkerSetu
 {
     const Postbox postbox = {send_by_tether, tether};
     Worker *worker = worker_new(assignment->scenario->model, setup, assignment->index, &postbox);
-    tether_on_crash(tether, describe_crash, worker);
+    job_on_crash(describe_crash, worker);
     worker_begin(worker);
     const void *bytes = NULL;
     size_t size = 0;
     while (tether_receive(tether, &bytes, &size))
         worker_answer(worker, bytes, size);
-    tether_on_crash(tether, NULL, NULL);
+    job_on_crash(NULL, NULL);
     worker_free(worker);
 }
 

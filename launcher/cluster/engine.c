@@ -2,20 +2,13 @@
 
 #include "error.h"
 
-#include <inttypes.h>
-
 Engine *engine_start(const Scenario *scenario, const EngineOptions *options, GError **error)
 {
-    const gint64 launched = g_get_monotonic_time();
     EngineOptions settled = *options;
     if (settled.part_limit == 0)
         settled.part_limit = scenario->part_limit;
     const bool alone = options->processes == 1 && !options->hosts.listen;
-    Engine *engine =
-        alone ? solo_start(scenario, &settled) : cluster_start(scenario, &settled, error);
-    if (engine)
-        engine->startup_seconds = time_seconds(g_get_monotonic_time() - launched);
-    return engine;
+    return alone ? solo_start(scenario, &settled) : cluster_start(scenario, &settled, error);
 }
 
 void engine_stop(Engine *engine)
@@ -59,10 +52,9 @@ bool engine_report(Engine *engine, const Report *report, GError **error)
 {
     if (engine->driver->report(engine, report))
         return true;
-    g_autofree char *when = time_describe(report->time);
     g_set_error(error, TAKT_ERROR, STATUS_FAILED,
                 "a report from %s is for %s, which the run has already passed",
-                engine->model->actors[report->actor].name, when);
+                engine->model->actors[report->actor].name, time_describe(report->time).text);
     return false;
 }
 
@@ -102,22 +94,16 @@ bool has_equipment(const Model *model)
 void engine_explain_fault(Engine *engine, const Fault *fault, GError **error)
 {
     engine->faulted = true;
-    g_autofree char *when = time_describe(fault->stamp.time);
     const Model *model = engine->model;
     g_set_error(error, TAKT_ERROR, fault->kind == FAULT_STANDSTILL ? STATUS_STUCK : STATUS_FAILED,
                 "%s, at %s: %s",
                 fault->actor < model->actor_count ? model->actors[fault->actor].name : "the model",
-                when, fault->text);
+                time_describe(fault->stamp.time).text, fault->text);
 }
 
-char *time_describe(Time time)
+Brief time_describe(Time time)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%" PRId64 ".%06" PRId64, time / TIME_SECOND, time % TIME_SECOND);
-    while (text->str[text->len - 1] == '0')
-        g_string_truncate(text, text->len - 1);
-    if (text->str[text->len - 1] == '.')
-        g_string_truncate(text, text->len - 1);
-    g_string_append(text, " s");
-    return g_string_free(text, FALSE);
+    Brief brief = {0};
+    memcpy(text_put_time(brief.text, time), " s", sizeof " s");
+    return brief;
 }

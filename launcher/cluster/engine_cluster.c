@@ -23,7 +23,7 @@ typedef struct {
     GError *failure;
 
     /* Of the wall clock, in microseconds. */
-    int64_t now, launched, ready_at, listened_at;
+    int64_t now, launched, listened_at;
     int64_t effort; /* spent in waiting for workers */
 
     /* What a recovery must do again. */
@@ -152,8 +152,8 @@ static void take_reply(Cluster *cluster, const CrewNews *news)
     }
     worker_log_note_reply(cluster->log, news->worker, &reply);
     merger_take(cluster->merger, &reply);
-    if (cluster->ready_at == 0 && coordinator_has_started(cluster->coordinator))
-        cluster->ready_at = g_get_monotonic_time();
+    if (cluster->engine.startup_seconds == 0 && coordinator_has_started(cluster->coordinator))
+        cluster->engine.startup_seconds = time_seconds(g_get_monotonic_time() - cluster->launched);
 }
 
 /* Waits for news, and takes all that there is, so that the next grants reach as far as they can.
@@ -316,15 +316,12 @@ static void health(Engine *engine, EngineHealth *health)
 {
     Cluster *cluster = (Cluster *)engine;
     worker_log_health(cluster->log, cluster->coordinator, g_get_monotonic_time(), health);
-    if (cluster->ready_at > 0)
-        health->startup_seconds = time_seconds(cluster->ready_at - cluster->launched);
 }
 
 static void stop(Engine *engine)
 {
     Cluster *cluster = (Cluster *)engine;
-    if (cluster->crew)
-        crew_stop(cluster->crew);
+    crew_stop(cluster->crew);
     coordinator_free(cluster->coordinator);
     wire_free(cluster->wire);
     worker_log_free(cluster->log);

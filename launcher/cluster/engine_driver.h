@@ -3,6 +3,7 @@
 #define TAKT_ENGINE_DRIVER_H
 
 #include "cluster/engine.h"
+#include "text.h"
 
 /* Each does the work of the function in engine.h that has its name. */
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     void (*health)(Engine *engine, EngineHealth *health);
 } Driver;
 
-/* The first member of a driver's state. The driver keeps `clock` and `frontier` up to date. */
+/* The first member of a driver's state. The driver keeps the times up to date. */
 struct Engine {
     const Driver *driver;
     const Model *model;
@@ -38,7 +39,7 @@ bool has_equipment(const Model *model);
 
 void engine_explain_fault(Engine *engine, const Fault *fault, GError **error);
 
-/* In seconds, exactly, with the unit. The caller frees it. */
-char *time_describe(Time time);
+/* In seconds, exactly, with the unit. */
+Brief time_describe(Time time);
 
 #endif

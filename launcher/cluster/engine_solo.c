@@ -119,9 +119,11 @@ Engine *solo_start(const Scenario *scenario, const EngineOptions *options)
         .outcomes = options->output.outcomes != NULL,
         .part_limit = options->part_limit,
     };
+    const gint64 launched = g_get_monotonic_time();
     Solo *solo = g_new0(Solo, 1);
     solo->engine = (Engine){.driver = &driver, .model = scenario->model, .output = options->output};
     solo->has_equipment = has_equipment(scenario->model);
     solo->kernel = kernel_new(scenario->model, &kernel_options);
+    solo->engine.startup_seconds = time_seconds(g_get_monotonic_time() - launched);
     return &solo->engine;
 }

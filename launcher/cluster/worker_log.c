@@ -125,10 +125,11 @@ char *worker_log_overdue(WorkerLog *log, const Coordinator *coordinator, int64_t
     log->overdue_call = called_at;
     log->overdue_after = 3 * waited;
     g_autofree char *name = worker_log_name(log, worker);
-    g_autofree char *when = time_describe(coordinator_next(coordinator).time);
+    const Brief when = time_describe(coordinator_next(coordinator).time);
     return g_strdup_printf("the run stands at %s, and has been waiting for %d s for %s, which is "
                            "process %d",
-                           when, (int)(waited / G_USEC_PER_SEC), name, crew_pid(log->crew, worker));
+                           when.text, (int)(waited / G_USEC_PER_SEC), name,
+                           crew_pid(log->crew, worker));
 }
 
 static char *describe_loss(const WorkerLog *log, const CrewNews *loss, Time clock)
@@ -137,11 +138,11 @@ static char *describe_loss(const WorkerLog *log, const CrewNews *loss, Time cloc
     ActorId actor = ACTOR_NONE;
     if (loss->last_words)
         actor_job_crash_site(log->model, loss->last_words, &actor, &clock);
-    g_autofree char *when = clock == TIME_NEVER ? g_strdup("the end") : time_describe(clock);
+    const Brief when = clock == TIME_NEVER ? (Brief){"the end"} : time_describe(clock);
     if (actor == ACTOR_NONE)
-        return g_strdup_printf("%s %s, at %s", name, loss->cause, when);
+        return g_strdup_printf("%s %s, at %s", name, loss->cause, when.text);
     return g_strdup_printf("%s %s while it ran %s, at %s", name, loss->cause,
-                           log->model->actors[actor].name, when);
+                           log->model->actors[actor].name, when.text);
 }
 
 char *worker_log_judge_loss(WorkerLog *log, const Coordinator *coordinator, const CrewNews *loss,

@@ -212,7 +212,7 @@ int worker_run_study(Tether *tether, const Assignment *assignment)
         .processes = 1,
         .memory = memory_available() / g_get_num_processors(),
     };
-    tether_on_crash(tether, say_crashed, NULL);
+    job_on_crash(say_crashed, NULL);
     const void *message = NULL;
     size_t size = 0;
     while (tether_receive(tether, &message, &size)) {

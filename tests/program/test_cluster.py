@@ -91,11 +91,13 @@ def test_a_part_takes_little_more_than_one_call_and_reply(run):
 
 
 def test_pins_decide_what_is_apart(run):
+    """Half of the 15,000 parts go to mill-1, and each costs a call and a reply if it is apart."""
+
     def messages(**pins):
-        model = cell(2, 1000) | {"cluster": {"processes": 2, "pins": pins}}
+        model = cell(2, 75_000) | {"cluster": {"processes": 2, "pins": pins}}
         return run(model, trace=False).json["run"]["messages"]
 
-    assert messages(feed=1, cell=2) < 100 < messages(feed=1, cell=2, **{"mill-1": 1})
+    assert messages(feed=1, cell=2) < 7500 < messages(feed=1, cell=2, **{"mill-1": 1})
 
 
 BOMB = """

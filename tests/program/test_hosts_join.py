@@ -239,7 +239,7 @@ def test_another_version_is_refused_by_name(lab, dial, hello, crew):
     assert "the same version" in reason
     lab.join(run)
     assert lab.check(run, "--until", "1 h") == 0
-    assert "refused a worker on old?[2Jhost" in run.errors
+    assert r"refused a worker on old\x1b[2Jhost" in run.errors
 
 
 @pytest.mark.parametrize("frames", [[b"", b"\xff\xff"], [b"a", b"b", b"c"], [b"", b"\x28\x02"]])

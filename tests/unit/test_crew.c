@@ -2,6 +2,7 @@
 #include "cluster/crew/crew.h"
 #include "cluster/net/sockets.h"
 #include "error.h"
+#include "model/bounds.h"
 
 #include <setjmp.h>
 #include <signal.h>
@@ -27,7 +28,7 @@ static void spin(double seconds)
 
 static int do_as_told(Tether *tether, const Assignment *assignment)
 {
-    tether_on_crash(tether, describe, "in mill-2");
+    job_on_crash(describe, "in mill-2");
     const void *bytes = NULL;
     size_t size = 0;
     unsigned count = 0;
@@ -221,7 +222,7 @@ static void too_many_workers_are_refused(void **state)
 {
     (void)state;
     g_autoptr(GError) error = NULL;
-    assert_null(crew_start(&(CrewOptions){.worker_count = WORKER_LIMIT + 1}, &error));
+    assert_null(crew_start(&(CrewOptions){.worker_count = LIMIT_WORKERS + 1}, &error));
     assert_int_equal(error->code, STATUS_MISTAKE);
     assert_non_null(strstr(error->message, "--processes N"));
 }

@@ -48,8 +48,7 @@ void coordinator_queue_up(Coordinator *coordinator, uint32_t worker)
         stand_in(state, worker, &tier_of(coordinator, worker)->ready, next);
 }
 
-/* After a change of its outlook. */
-static void line_up(Coordinator *coordinator, uint32_t worker)
+static void note_outlook(Coordinator *coordinator, uint32_t worker)
 {
     const WorkerState *state = &coordinator->workers[worker];
     const Outlook outlook = outlook_min(state->own, state->mail);
@@ -98,7 +97,7 @@ Coordinator *coordinator_new(const CoordinatorOptions *options)
         state->reports = g_array_new(FALSE, FALSE, sizeof(Report));
         stand_in(state, worker, &coordinator->called, state->own.next);
         tier_of(coordinator, worker)->owed++;
-        line_up(coordinator, worker);
+        note_outlook(coordinator, worker);
     }
     return coordinator;
 }
@@ -152,7 +151,7 @@ static void add_mail(Coordinator *coordinator, uint32_t worker, Outlook outlook)
     WorkerState *state = &coordinator->workers[worker];
     coordinator->with_mail += !has_mail(state);
     state->mail = outlook_min(state->mail, outlook);
-    line_up(coordinator, worker);
+    note_outlook(coordinator, worker);
 }
 
 static bool begins_before(Records records, Stamp stamp)
@@ -245,7 +244,7 @@ const char *coordinator_take(Coordinator *coordinator, uint32_t worker, const Re
     note_records(coordinator, worker, records);
     tier_of(coordinator, worker)->owed--;
     stamp_heap_remove(g_steal_pointer(&state->queue), worker);
-    line_up(coordinator, worker);
+    note_outlook(coordinator, worker);
     return NULL;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 Coordinator *coordinator_new(const CoordinatorOptions *options);
 void coordinator_free(Coordinator *coordinator);
 
-/* Returns what is wrong with the reply, or NULL. Its rows, commands and figures are the caller's.
+/* Returns what is wrong with the reply, or NULL. It leaves the records and figures to the caller.
  */
 const char *coordinator_take(Coordinator *coordinator, uint32_t worker, const Reply *reply);
 
@@ -49,9 +49,8 @@ bool coordinator_awaits(const Coordinator *coordinator, uint32_t worker);
 /* Of the workers that owe a reply, the one that is furthest behind. There must be one. */
 uint32_t coordinator_laggard(const Coordinator *coordinator);
 
-/* No event that is yet to run, anywhere or at that worker, is earlier. */
+/* No event that is yet to run is earlier. */
 Stamp coordinator_next(const Coordinator *coordinator);
-Stamp coordinator_next_at(const Coordinator *coordinator, uint32_t worker);
 /* The rows and commands before it have all been written, and no fault takes them back. */
 Stamp coordinator_settled(const Coordinator *coordinator, Time target);
 /* The latest instant that any worker is known to have begun. */

@@ -68,6 +68,8 @@ static inline Tier *tier_of(const Coordinator *coordinator, uint32_t worker)
     return &coordinator->tiers[coordinator->placement->tier[worker]];
 }
 
+/* No event that is yet to run at that worker is earlier. */
+Stamp coordinator_next_at(const Coordinator *coordinator, uint32_t worker);
 /* Moves a worker that owes no reply to the queue in which it belongs. */
 void coordinator_queue_up(Coordinator *coordinator, uint32_t worker);
 /* Adds its mail to the call, and sends it. */

@@ -1,5 +1,7 @@
 #include "cluster/crew/control.h"
 
+#include "text.h"
+
 #include <unistd.h>
 
 enum { TEXT_LIMIT = 500 };
@@ -79,11 +81,8 @@ void control_send_hello(void *socket, Hello hello)
 
 char *control_printable(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, TEXT_LIMIT));
+    g_autofree char *start = g_strndup(text, TEXT_LIMIT);
     GString *printable = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar letter = g_utf8_get_char(at);
-        g_string_append_unichar(printable, g_unichar_isprint(letter) ? letter : '?');
-    }
+    text_append_safe(printable, start, false);
     return g_string_free(printable, FALSE);
 }

@@ -9,6 +9,7 @@
 #include "cluster/crew/tether.h"
 #include "cluster/crew/vacancies.h"
 #include "error.h"
+#include "model/bounds.h"
 
 #include <errno.h>
 
@@ -31,7 +32,7 @@ static bool open_router(Crew *crew, GError **error)
         return false;
     }
     socket_set(crew->router, ZMQ_ROUTER_MANDATORY, 1);
-    socket_set(crew->router, ZMQ_BACKLOG, WORKER_LIMIT);
+    socket_set(crew->router, ZMQ_BACKLOG, LIMIT_WORKERS);
     return true;
 }
 

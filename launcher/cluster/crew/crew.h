@@ -1,18 +1,16 @@
 /* A crew of worker processes, and the sockets to them: starting, watching and stopping them, here
- * or on other hosts. It moves bytes, and knows nothing of what they say. */
+ * or on other hosts. It moves bytes, and knows nothing of what they say. docs/hosts.md has a map of
+ * its files. */
 #ifndef TAKT_CREW_H
 #define TAKT_CREW_H
 
 #include "cluster/crew/hosts.h"
-#include "cluster/net/sockets.h"
 #include "model/load.h"
 
 typedef struct Crew Crew;
 
 /* A worker's end of its connection. */
 typedef struct Tether Tether;
-
-enum { WORKER_LIMIT = 20000 };
 
 /* Of a job's message, either way. A longer one loses its worker. */
 enum { JOB_MESSAGE_LIMIT = INT32_MAX };
@@ -31,8 +29,6 @@ typedef int JobMain(Tether *tether, const Assignment *assignment);
 
 /* How a job is named to a worker that joins. */
 typedef enum { JOB_ACTORS, JOB_STUDY, JOBS } Job;
-
-int worker_run_study(Tether *tether, const Assignment *assignment);
 
 typedef struct {
     const Scenario *scenario;
@@ -71,7 +67,7 @@ typedef struct {
     /* CREW_LOST, which comes once: such as "was killed by signal 9" or "has been silent for 5 s".
      * Both texts are valid until the worker is replaced. */
     const char *cause;
-    const char *last_words; /* see tether_on_crash; NULL if there are none */
+    const char *last_words; /* see job_on_crash; NULL if there are none */
 } CrewNews;
 
 /* Waits at most that long, and less if a signal comes. A worker that is killed, frozen or cut off
@@ -87,8 +83,7 @@ uint32_t crew_offered(const HostOptions *hosts);
 /* Waits for the next message, which is valid until the next call. False when the job is over. */
 bool tether_receive(Tether *tether, const void **bytes, size_t *size);
 void tether_send(Tether *tether, const void *bytes, size_t size);
-/* If the process crashes, `describe` writes its last words, from a signal handler. */
-void tether_on_crash(Tether *tether, void (*describe)(void *context, char *text, size_t size),
-                     void *context);
+/* If this process crashes, `describe` writes its last words, from a signal handler. */
+void job_on_crash(void (*describe)(void *context, char *text, size_t size), void *context);
 
 #endif

@@ -9,7 +9,8 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* One worker's place, in shared memory. A ticket is a random name for one process in it. */
+/* What the forker and the launcher share of one seat. A ticket is a random name for one process in
+ * it. */
 typedef struct {
     _Atomic uint64_t wanted; /* by the launcher; 0 for no process */
     _Atomic uint64_t born, ended;

@@ -2,6 +2,7 @@
 
 #include "cluster/crew/crew.h"
 #include "error.h"
+#include "model/bounds.h"
 #include "system.h"
 
 #include <inttypes.h>
@@ -45,11 +46,11 @@ static bool fits(uint32_t wanted, uint64_t room, const char *limit, GError **err
 
 bool headroom_claim(uint32_t workers, uint32_t forked, GError **error)
 {
-    if (workers > WORKER_LIMIT) {
+    if (workers > LIMIT_WORKERS) {
         g_set_error(error, TAKT_ERROR, STATUS_MISTAKE,
                     "%u workers are more than the limit of %d; share the actors among fewer with "
                     "--processes N, such as --processes %u",
-                    workers, WORKER_LIMIT, g_get_num_processors());
+                    workers, LIMIT_WORKERS, g_get_num_processors());
         return false;
     }
     return fits(workers, remainder_of(raise_limit(RLIMIT_NOFILE), SPARE_DESCRIPTORS),

@@ -2,6 +2,7 @@
 
 #include "cluster/crew/liveness.h"
 #include "cluster/crew/slurm.h"
+#include "model/bounds.h"
 
 enum { PIECE_SIZE = 1 << 20 };
 
@@ -118,8 +119,8 @@ static char *reason_to_refuse(const Lobby *lobby, const Hello *hello)
                                "; install the same version on both hosts",
                                version);
     }
-    if (lobby->guests->len >= WORKER_LIMIT)
-        return g_strdup_printf("%d workers are waiting already", WORKER_LIMIT);
+    if (lobby->guests->len >= LIMIT_WORKERS)
+        return g_strdup_printf("%d workers are waiting already", LIMIT_WORKERS);
     return NULL;
 }
 

@@ -18,6 +18,7 @@ typedef enum {
     SEAT_LOST,    /* and reported */
 } SeatState;
 
+/* One worker's place in the crew, which one process after another may fill. */
 typedef struct {
     SeatState state;
     bool connected, has_begun, heard;

@@ -3,6 +3,7 @@
 #include "cluster/crew/child.h"
 #include "cluster/crew/crew.h"
 #include "error.h"
+#include "model/bounds.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -50,7 +51,7 @@ uint32_t slurm_processors(void)
         return 0;
     g_autoptr(GArray) nodes = processors_by_node();
     bool on_its_only_node = nodes->len == 1 && g_getenv("SLURMD_NODENAME");
-    return on_its_only_node ? 0 : (uint32_t)MIN(sum(nodes), WORKER_LIMIT);
+    return on_its_only_node ? 0 : (uint32_t)MIN(sum(nodes), LIMIT_WORKERS);
 }
 
 static char *deal(const GArray *nodes, uint32_t workers)

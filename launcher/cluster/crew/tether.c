@@ -45,9 +45,8 @@ void tether_send(Tether *tether, const void *bytes, size_t size)
     }
 }
 
-void tether_on_crash(Tether *tether, Describe *describe, void *context)
+void job_on_crash(Describe *describe, void *context)
 {
-    (void)tether;
     child_on_crash(describe, context);
 }
 
@@ -85,7 +84,7 @@ int tether_forked_main(const void *context, uint32_t index, uint64_t ticket, con
     control_send_hello(socket, hello);
 
     Assignment assignment = {options->scenario, index, options->briefing, options->shared};
-    int status = tether_work(socket, options->main ? options->main : worker_run_study, &assignment);
+    int status = tether_work(socket, options->main, &assignment);
     /* The job gave up, and its last message may say why. */
     zmq_close(socket);
     context_close(zmq);

@@ -2,10 +2,11 @@
 
 #include "cluster/crew/tether.h"
 #include "error.h"
+#include "model/bounds.h"
 
 #include <elf.h>
 
-enum { FILE_COUNT_LIMIT = 100000, TOTAL_SIZE_LIMIT = INT_MAX };
+enum { TOTAL_SIZE_LIMIT = INT_MAX };
 
 typedef Takt__Crew__Welcome Welcome;
 
@@ -71,7 +72,7 @@ static void receive_file(Guest *guest, ModelFiles *files)
 
 static Scenario *receive_scenario(Guest *guest, const Welcome *welcome)
 {
-    if (welcome->file_count > FILE_COUNT_LIMIT || welcome->index >= WORKER_LIMIT ||
+    if (welcome->file_count > LIMIT_FILES || welcome->index >= LIMIT_WORKERS ||
         welcome->job >= JOBS)
         decline(guest, "the coordinator sent a malformed message");
     ModelFiles *files = model_files_new_sealed();

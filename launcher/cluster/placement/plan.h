@@ -1,4 +1,4 @@
-/* Which worker runs which actor, and what follows from that for the clock. */
+/* Which worker runs which actor (deal.c), and what follows from that for the clock (plan.c). */
 #ifndef TAKT_PLAN_H
 #define TAKT_PLAN_H
 

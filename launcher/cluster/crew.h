@@ -1,1 +1,0 @@
-#include "cluster/crew/crew.h"
