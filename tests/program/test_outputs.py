@@ -2,6 +2,7 @@
 
 import json
 import resource
+import signal
 import stat
 import subprocess
 from pathlib import Path
@@ -108,6 +109,38 @@ def test_a_kill_leaves_nothing(binary, write, tmp_path):
     with on_terminal(command, tmp_path) as (_, wait_for):
         wait_for("simulated")
     assert contents(tmp_path) == before
+
+
+def test_ctrl_c_leaves_the_earlier_files(binary, write, tmp_path):
+    write("out.json", "earlier").chmod(0o600)
+    write("out.partial.json", "earlier too")
+    write("trace", "earlier")
+    write("empty.html", "")
+    before = contents(tmp_path)
+    files = ["--json", "out.json", "--trace", "trace", "--report", "empty.html"]
+    command = [binary, "run", "model.yaml", "--realtime", *files]
+    with on_terminal(command, tmp_path) as (process, wait_for):
+        wait_for("simulated")
+        process.send_signal(signal.SIGINT)
+        wait_for("out.partial-2.json, trace.partial")
+        assert process.wait(timeout=60) == 130
+    after = contents(tmp_path)
+    assert json.loads(after.pop("out.partial-2.json"))["partial"]
+    assert after.pop("trace.partial").startswith(b"time,actor")
+    assert after["empty.html"].startswith(b"<!DOCTYPE")
+    assert after | {"empty.html": b""} == before
+    assert stat.S_IMODE((tmp_path / "out.partial-2.json").stat().st_mode) == 0o600
+
+
+def test_a_fault_leaves_the_earlier_files(takt, tmp_path):
+    command = ["run", "model.yaml", "--json", "out.json", "--trace", "out.csv"]
+    takt(*command)
+    before = contents(tmp_path)
+    broken = "actors.mill.process_time={lua: 'error(\"broken\")'}"
+    assert "out.partial.csv" in takt(*command, "--set", broken, status=1).stderr
+    after = contents(tmp_path)
+    assert after.pop("out.partial.csv").startswith(b"time,actor")
+    assert after == before
 
 
 def test_a_link_stays_a_link_and_a_file_keeps_its_rights(takt, write, tmp_path):
