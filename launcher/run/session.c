@@ -157,9 +157,11 @@ static EngineProgress advance(Session *session, GError **error)
             session->trace = wishes.trace;
             engine_set_trace(engine, wishes.trace);
         }
+        const bool interrupted = session_is_interrupted(session->options);
+        if (interrupted)
+            engine_hurry(engine);
         const Time frontier = engine_frontier(engine);
-        hurry |=
-            session_is_interrupted(session->options) || (wishes.glances && is_tick_due(session));
+        hurry |= interrupted || (wishes.glances && is_tick_due(session));
         target = MIN(target, hurry ? frontier : MAX(wishes.sample, frontier));
         progress = pacer ? pacer->advance(pacer, engine, target, hurry, error)
                          : engine_advance(engine, target, error);
