@@ -40,7 +40,7 @@ static void print_help(FILE *stream)
 
 static const Subcommand *find(const char *name, GError **error)
 {
-    const char *names[G_N_ELEMENTS(subcommands) + 1] = {NULL};
+    const char *names[G_N_ELEMENTS(subcommands) + 2] = {[G_N_ELEMENTS(subcommands)] = "--version"};
     for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
         names[i] = subcommands[i].name;
         if (g_str_equal(name, names[i]))

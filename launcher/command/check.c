@@ -2,6 +2,7 @@
 #include "command/commands.h"
 
 #include "command/arguments.h"
+#include "report/console.h"
 #include "text.h"
 
 #include <stdio.h>
@@ -98,9 +99,13 @@ int command_check(int argc, char **argv, GError **error)
                                options, error))
         return 0;
     g_autoptr(Scenario) scenario = scenario_load(&arguments.request, error);
-    if (scenario && shows_orders)
+    if (!scenario)
+        return 0;
+    if (scenario->doubt)
+        console_notice(scenario->doubt);
+    if (shows_orders)
         print_orders(scenario->model);
-    else if (scenario)
+    else
         print_verdict(scenario);
     return 0;
 }

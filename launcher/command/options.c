@@ -187,7 +187,8 @@ char **options_parse(int argc, char **argv, const Usage *usage, GError **error)
     if (given < usage->least)
         refuse(error, argv[0], "%s needs %s", argv[0], usage->operands);
     else
-        refuse(error, argv[0], "'%s' is one argument too many; quote a value that has a space",
+        refuse(error, argv[0],
+               "'%s' is one argument too many; if it is part of a value, quote that value",
                argv[optind + usage->most]);
     return NULL;
 }

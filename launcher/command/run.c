@@ -195,6 +195,8 @@ static bool prepare(Run *run, GError **error)
 
 static void print_summary(const Run *run, const Results *results)
 {
+    if (run->scenario->doubt)
+        console_notice(run->scenario->doubt);
     g_autofree char *summary = results_summary(results);
     g_autoptr(GString) text = g_string_new(summary);
     const Pacer *pacer = run->study.session.pacer;

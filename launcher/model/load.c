@@ -7,6 +7,23 @@
 
 #include <string.h>
 
+static bool refuse_section(Reader *reader, const Node *root, const Entry *entry, const char *what,
+                           const char *const *sections)
+{
+    const Node *key = entry->key;
+    g_autofree char *advice = NULL;
+    if (node_entry(node_get(root, "actors"), key->text) && key->place.line == 0)
+        advice = g_strdup_printf("the path of that actor is actors.%s", key->text);
+    else if (node_entry(entry->value, "type"))
+        advice = g_strdup("indent an actor under actors:, or begin the name of a template with x-");
+    for (const SectionKey *known = run_keys; known->name && !advice; known++)
+        if (g_str_equal(known->name, key->text))
+            advice = g_strdup_printf("it belongs under run:, as run.%s", key->text);
+    if (!advice)
+        advice = mistake_advice(key->text, sections);
+    return reader_fail(reader, key->place, "%s has no section '%s'; %s", what, key->text, advice);
+}
+
 /* Keys that begin with x- are the user's own, as a place for anchors. */
 static bool check_sections(Reader *reader, const Node *root, const char *what,
                            const char *const *sections)
@@ -14,16 +31,9 @@ static bool check_sections(Reader *reader, const Node *root, const char *what,
     if (!reader_map(reader, root, what))
         return false;
     for (uint32_t i = 0; i < root->count; i++) {
-        const Node *key = root->entries[i].key;
-        if (g_strv_contains(sections, key->text) || g_str_has_prefix(key->text, "x-"))
-            continue;
-        if (node_entry(root->entries[i].value, "type"))
-            return reader_fail(reader, key->place,
-                               "%s has no section '%s'; indent an actor under actors:, or begin "
-                               "the name of a template with x-",
-                               what, key->text);
-        return reader_fail_among(reader, key->place, key->text, sections, "%s has no section '%s'",
-                                 what, key->text);
+        const char *key = root->entries[i].key->text;
+        if (!g_strv_contains(sections, key) && !g_str_has_prefix(key, "x-"))
+            return refuse_section(reader, root, &root->entries[i], what, sections);
     }
     return true;
 }
@@ -132,6 +142,24 @@ static Place place_of_mistake(const Reader *reader, const Mistake *mistake)
     return entry->value->place.line == 0 ? entry->value->place : entry->key->place;
 }
 
+/* No mistake, since a model may have a spare part of the plant; but mostly a `to` was forgotten. */
+static char *find_unreached(const Reader *reader)
+{
+    const Model *model = reader->model;
+    for (uint32_t i = 0; i < model->group_count; i++) {
+        const Group *group = &model->groups[i];
+        const Entry *entry = &reader->actors->entries[i];
+        bool gets_parts = group->takes_parts || node_entry(entry->value, "initial") ||
+                          node_entry(entry->value, "script") || node_entry(entry->value, "library");
+        for (uint32_t j = 0; j < group->members.count && !gets_parts; j++)
+            gets_parts = model->actors[group->members.ids[j]].determiner != ACTOR_NONE;
+        if (!gets_parts && (group->type->traits & TRAIT_RECEIVES))
+            return g_strdup_printf("nothing sends parts to the %s '%s'; is a 'to:' missing?",
+                                   group->type->name, group->name);
+    }
+    return NULL;
+}
+
 static bool read_scenario(Reader *reader, Scenario *scenario)
 {
     const Node *root = read_root(reader, &scenario->request);
@@ -142,6 +170,7 @@ static bool read_scenario(Reader *reader, Scenario *scenario)
     Mistake mistake = {0};
     if (!model_wire(reader->model, &mistake))
         return reader_check(reader, place_of_mistake(reader, &mistake), mistake.text);
+    scenario->doubt = find_unreached(reader);
     return reader->has_equipment || reader->has_custom_code ||
            attribute_uses_check(reader->attributes, &reader->error);
 }
@@ -200,8 +229,8 @@ void scenario_free(Scenario *scenario)
     g_free((char *)scenario->request.path);
     g_free((char *)scenario->request.equipment_path);
     g_strfreev((char **)scenario->request.overrides);
-    if (scenario->start)
-        g_date_time_unref(scenario->start);
+    g_clear_pointer(&scenario->start, g_date_time_unref);
     g_array_unref(scenario->pins);
+    g_free(scenario->doubt);
     g_free(scenario);
 }

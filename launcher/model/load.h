@@ -57,6 +57,7 @@ typedef struct {
     GArray *pins;       /* Pin */
 
     struct Equipment *equipment; /* see model/equipment.h; NULL for none */
+    char *doubt;                 /* for the user: what is allowed, but hardly meant; or NULL */
 } Scenario;
 
 /* An error is STATUS_MISTAKE, and reads FILE:LINE:COLUMN: what is wrong, and how to mend it. */

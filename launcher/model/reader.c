@@ -51,9 +51,14 @@ bool reader_spend(Reader *reader, Place place, uint64_t *total, uint64_t more, u
 
 static bool refuse_kind(Reader *reader, const Node *node, const char *what, const char *wanted)
 {
-    if (node->kind == NODE_SCALAR && *node->text)
-        return reader_fail(reader, node->place, "%s must be %s, not '%s'", what, wanted,
-                           node->text);
+    if (node->kind == NODE_SCALAR && *node->text) {
+        enum { SHOWN = 60 }; /* of what may be a whole file of another kind */
+        const bool is_long = g_utf8_strlen(node->text, -1) > SHOWN;
+        const char *end =
+            is_long ? g_utf8_offset_to_pointer(node->text, SHOWN) : strchr(node->text, 0);
+        return reader_fail(reader, node->place, "%s must be %s, not '%.*s%s'", what, wanted,
+                           (int)(end - node->text), node->text, is_long ? "..." : "");
+    }
     if (node->count == 0)
         return reader_fail(reader, node->place, "%s is empty; it must be %s", what, wanted);
     return reader_fail(reader, node->place, "%s must be %s, not a %s", what, wanted,

@@ -90,6 +90,17 @@ static bool read_numeric(Reader *reader, const Node *node, ValueUse use, UnitMix
     return reader_mix(reader, mix, node, &amount);
 }
 
+/* As other simulators write it: exponential(3). */
+static bool check_no_call(Reader *reader, const Node *node)
+{
+    const size_t length = word_length(node->text);
+    for (const ValueSyntax *syntax = value_syntaxes; syntax->name && length >= 3; syntax++)
+        if (syntax->parameters > 0 && g_ascii_strncasecmp(syntax->name, node->text, length) == 0)
+            return reader_fail(reader, node->place, "'%s' is not a number or a duration; write %s",
+                               node->text, syntax->example);
+    return true;
+}
+
 static bool read_plain(Reader *reader, const Node *node, ValueUse use, UnitMix *mix, Value *value)
 {
     const char *what = reader->path->str;
@@ -100,6 +111,8 @@ static bool read_plain(Reader *reader, const Node *node, ValueUse use, UnitMix *
                            what);
     if (use == VALUE_FOR_ATTRIBUTE)
         return read_constant(reader, node, what, mix, &value->constant);
+    if (!check_no_call(reader, node))
+        return false;
     if (use == VALUE_FOR_NUMBER)
         return read_numeric(reader, node, use, mix, &value->constant.number);
     if (!reader_duration_among(reader, node, what, mix, &value->time))

@@ -31,6 +31,7 @@ def test_help_and_version(takt):
     [
         ("rnu", "did you mean 'run'"),
         ("model.yaml", "takt run model.yaml"),
+        ("version", "did you mean '--version'"),
         ("run", "needs MODEL"),
         ("run absent.yaml", "absent.yaml"),
         ("run model.yaml --sead 1", "--seed"),
@@ -64,6 +65,14 @@ def test_options_override_the_model(run):
     results = run(ENDLESS, "--until", "1min", "--set", "actors.mill.count=3", "--seed", 7).json
     assert (results["time"], results["end"], results["run"]["seed"]) == (60, "until", 7)
     assert "mill-3" in results["actors"]
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_a_forgotten_receiver_gets_a_notice(takt, write, command):
+    arguments = [command, write("model.yaml", ENDLESS), "--until", 10]
+    assert takt(*arguments).stderr == ""
+    done = takt(*arguments, "--set", "actors.a.to=null")
+    assert "nothing sends parts to the determiner 'det'" in done.stderr
 
 
 def test_json_on_standard_output_stands_alone(takt, write):

@@ -40,6 +40,7 @@ def refusal(takt, write, marked):
         ("process_time: ^1:75:00", "00 to 59"),
         ("process_time: ^1 h 30", "not a number or a duration"),
         ("process_time: ^5 100", "not a number or a duration"),
+        ("process_time: ^EXPO(3)", "write {exponential: MEAN}"),
         ("process_time: ^.nan", "not a number"),
         ("process_time: ^1.5 us", "rounded to 2 us"),
         ("process_time: ^1e-9", "rounded to 0 us"),
@@ -96,6 +97,7 @@ def test_a_mistake_in_an_actor(takt, write, keys, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
+        ("run:", "^seed: 1\nrun:", "belongs under run:"),
         ("run:", "^rnu:", "did you mean 'run'?"),
         ("until: 10", "^untill: 10", "did you mean 'until'?"),
         ("until: 10", "until: 10, warmup: ^10", "leaves nothing"),
@@ -147,6 +149,10 @@ def test_a_mistake_in_a_script_names_its_line(takt, write):
     assert takt("check", "m.yaml", status=2).stderr.startswith("actor.lua:2:1: ")
 
 
+def test_a_file_of_another_kind_is_quoted_briefly(takt, write):
+    assert "'" + "é" * 60 + "...'" in refusal(takt, write, "^" + "é" * 500)
+
+
 def test_another_encoding(takt, write):
     write("m.yaml", (CELL + "# Fräse\n").encode("latin-1"))
     message = takt("check", "m.yaml", status=2).stderr
@@ -166,6 +172,7 @@ def test_another_encoding(takt, write):
         ("actors.mill.process_time.exponential=3", "single value"),
         ("actors.mill.process_time={uniform: [1", "not YAML"),
         ("actors.a.at=[1]", "keep one"),
+        ("mill.count=3", "actors.mill"),
         ("rnu.seed=1", "did you mean 'run'?"),
     ],
 )

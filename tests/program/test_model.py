@@ -112,12 +112,12 @@ def test_an_override_changes_one_place_of_merged_and_shared_keys(run, overrides,
 
 
 def test_labels_stay_text_and_durations_become_seconds(run):
-    labels = ["007", "3D", "'1.50'", "1.50", "2 min", "'5'", "5"]
+    labels = ["007", "3D", "'1.50'", "1.50", "x", "'5'", "5"]
     result = run(f"""
         run: {{group_by: kind}}
         actors:
           a: {{type: source, interval: 1, limit: 7,
-               attributes: {{kind: {{sequence: [{", ".join(labels).replace("2 min", "x")}]}}}}}}
+               attributes: {{kind: {{sequence: [{", ".join(labels)}]}}}}}}
           b: {{type: source, at: 0, attributes: {{kind: 2 min}}}}
     """)
     counts = {label: group["created"] for label, group in result.json["groups"].items()}
