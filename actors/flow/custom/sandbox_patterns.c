@@ -80,6 +80,21 @@ static lua_Integer probe_capture(const Search *search, int capture, lua_Integer 
     return memcmp(search->text + start, search->text + at, (size_t)size) ? NO_MATCH : at + size;
 }
 
+static void note_capture(Search *search, Attempt *attempt, const char *bracket)
+{
+    if (*bracket == ')') {
+        const int capture = g_bit_nth_msf(attempt->open, -1);
+        search->capture_ends[capture] = attempt->at;
+        attempt->open ^= 1UL << capture;
+    } else if (bracket[1] == ')') {
+        search->capture_ends[attempt->captures++] = NO_MATCH; /* a position equals no text */
+        attempt->item++;
+    } else {
+        search->capture_starts[attempt->captures] = attempt->at;
+        attempt->open |= 1UL << attempt->captures++;
+    }
+}
+
 static lua_Integer follow(Search *search, Attempt attempt);
 
 /* Follows each number of repetitions but the last that Lua would try, and leaves that one in
@@ -116,16 +131,8 @@ static lua_Integer follow(Search *search, Attempt attempt)
             (*item == ')' && !attempt.open))
             break;
         sandbox_charge(search->lua, 1);
-        if (*item == '(' && *end == ')') {
-            search->capture_ends[attempt.captures++] = NO_MATCH; /* a position equals no text */
-            attempt.item++;
-        } else if (*item == '(') {
-            search->capture_starts[attempt.captures] = attempt.at;
-            attempt.open |= 1UL << attempt.captures++;
-        } else if (*item == ')') {
-            const int capture = g_bit_nth_msf(attempt.open, -1);
-            search->capture_ends[capture] = attempt.at;
-            attempt.open ^= 1UL << capture;
+        if (*item == '(' || *item == ')') {
+            note_capture(search, &attempt, item);
         } else if (*item == '$' && end == last) {
             return attempt.at == search->length ? attempt.at : NO_MATCH;
         } else if (*item == '%' && item[1] >= '1' && item[1] <= '9') {
