@@ -1,6 +1,7 @@
 #include "equipment/broker.h"
 
 #include "error.h"
+#include "model/decode.h"
 
 #include <errno.h>
 #include <mosquitto.h>
@@ -39,14 +40,19 @@ static bool read_password(Broker *broker, const DeviceSettings *settings, GError
     }
     if (!settings->password_file)
         return true;
-    g_autofree char *text = NULL;
+    char *bytes = NULL;
+    gsize size = 0;
     g_autoptr(GError) cause = NULL;
-    if (!g_file_get_contents(settings->password_file, &text, NULL, &cause)) {
+    if (!g_file_get_contents(settings->password_file, &bytes, &size, &cause)) {
         g_set_error(error, TAKT_ERROR, STATUS_MISTAKE, "password_file: %s", cause->message);
         return false;
     }
-    const char *line = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
-    broker->password = g_strndup(line, strcspn(line, "\r\n"));
+    g_autoptr(GBytes) content = g_bytes_new_take(bytes, size);
+    g_autoptr(GBytes) text = decode_text(content, settings->password_file, error);
+    if (!text)
+        return false;
+    broker->password = g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    broker->password[strcspn(broker->password, "\r\n")] = '\0';
     return true;
 }
 

@@ -360,12 +360,16 @@ def guarded(bench):
     return {"mqtt": f"127.0.0.1:{broker.port}", "ca_file": "broker.crt", **own}
 
 
-@pytest.mark.parametrize("source", [{"password_env": "PASS"}, {"password_file": "pass.txt"}])
+@pytest.mark.parametrize(
+    "source",
+    [{"password_env": "PASS"}, {"password_file": "utf-8-sig"}, {"password_file": "utf-16"}],
+)
 def test_mqtt_with_tls_keeps_the_password_to_itself(
     guarded, takt, write, binary, tmp_path, monkeypatch, source
 ):
     monkeypatch.setenv("PASS", "s3 cret")
-    write("pass.txt", b"\xef\xbb\xbfs3 cret\r\n")
+    for encoding in ("utf-8-sig", "utf-16"):
+        write(encoding, "s3 cret\r\n".encode(encoding))
     write("m.yaml", line(2, guarded | source))
     before = set(tmp_path.iterdir())
     outputs = ["--json", "out.json", "--trace", "out.csv", "--report", "out.html"]
