@@ -5,8 +5,6 @@
 #include "model/loading.h"
 #include "model/mistake.h"
 
-#include <string.h>
-
 static bool refuse_section(Reader *reader, const Node *root, const Entry *entry, const char *what,
                            const char *const *sections)
 {

@@ -3,7 +3,6 @@
 #define TAKT_LOAD_H
 
 #include "kernel/model.h"
-#include "model/amount.h"
 
 /* The files that a model is made of. Each is read once, so that every point of a sweep and every
  * worker on another host sees the same bytes. Safe to share between threads. */

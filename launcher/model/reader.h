@@ -42,10 +42,4 @@ const char *reader_path(Reader *reader, const Node *node, const char *what);
 /* The actor that a scalar names, or the members of the group. A map's key will do. */
 bool reader_actors(Reader *reader, const Node *name, ActorList *actors);
 
-/* Fills `settings` from a map by a table of keys. The map may also have the keys in `others`, which
- * the caller reads; that may be NULL. Outside `actors:`, no key may be of a kind that holds a
- * Value. */
-bool reader_settings(Reader *reader, const Node *map, const char *what, const Key *keys,
-                     const char *const *others, void *settings);
-
 #endif

@@ -102,6 +102,8 @@ static void add_property(json_t *object, const char *name, json_t *schema, const
         json_array_append_new(json_object_get(object, "required"), json_string(name));
 }
 
+static json_t *schema_of_keys(const Key *keys);
+
 static json_t *schema_of_key(const Key *key)
 {
     if (key->kind == KEY_WORD)
@@ -117,7 +119,7 @@ static json_t *schema_of_key(const Key *key)
     return key->fallback == UNLIMITED ? either(schema, fragment("{'const': 'unlimited'}")) : schema;
 }
 
-json_t *schema_of_keys(const Key *keys)
+static json_t *schema_of_keys(const Key *keys)
 {
     json_t *object = closed_object();
     for (const Key *key = keys; key && key->name; key++)

@@ -5,8 +5,6 @@
 
 #include "kernel/script.h"
 
-#include <string.h>
-
 /* Any word of a script may be the name of an attribute that it reads. */
 static void mention_words(Reader *reader, const char *text)
 {

@@ -171,10 +171,13 @@ static bool read_least_duration(Reader *reader, const Node *node, const Key *key
                        time_seconds(key->minimum), node->text);
 }
 
+static bool read_keys(Reader *reader, const Node *map, const char *what, const Key *keys,
+                      const char *const *others, void *settings);
+
 static const void *read_section(Reader *reader, const Node *node, const Key *key)
 {
     void *section = model_alloc(reader->model, key->size);
-    return reader_settings(reader, node, key->name, key->keys, NULL, section) ? section : NULL;
+    return read_keys(reader, node, key->name, key->keys, NULL, section) ? section : NULL;
 }
 
 static const OrderList *await_orders(Reader *reader, const Node *node)
@@ -285,8 +288,9 @@ static bool read_key(Reader *reader, const Node *map, const char *what, const Ke
     return read;
 }
 
-bool reader_settings(Reader *reader, const Node *map, const char *what, const Key *keys,
-                     const char *const *others, void *settings)
+/* The map may also have the keys in `others`, which the caller reads; that may be NULL. */
+static bool read_keys(Reader *reader, const Node *map, const char *what, const Key *keys,
+                      const char *const *others, void *settings)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_sized_new(32);
     for (const Key *key = keys; key && key->name; key++)
@@ -313,13 +317,11 @@ bool read_group_settings(Reader *reader, Group *group)
     for (const Key *key = common_keys; key->name; key++)
         if (type_has_common_key(type, key))
             g_ptr_array_add(others, (gpointer)key->name);
-
     g_ptr_array_add(others, NULL);
 
     reader->group = group;
     group->settings = model_alloc(reader->model, type->settings_size);
-    if (!reader_settings(reader, map, what, type->keys, (const char **)others->pdata,
-                         group->settings))
+    if (!read_keys(reader, map, what, type->keys, (const char **)others->pdata, group->settings))
         return false;
     for (const Key *key = common_keys; key->name; key++)
         if (type_has_common_key(type, key) && !read_key(reader, map, what, key, group))
