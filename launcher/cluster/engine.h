@@ -54,7 +54,7 @@ Time engine_clock(const Engine *engine);
 /* A time that nobody has passed, and as a rule soon reached: to stop or to look, advance to it. */
 Time engine_frontier(const Engine *engine);
 /* For a caller that wants to end the run: call it before each look at the frontier, which it may
- * bring nearer. Reaching that then takes not much longer than the run has taken so far. */
+ * bring nearer. Reaching that then takes at worst about 1.5 times as long as the run so far. */
 void engine_hurry(Engine *engine);
 
 /* The rest is for after ENGINE_REACHED or ENGINE_DRAINED, at that time. */

@@ -13,7 +13,7 @@ enum { CALLS_PER_ROLL = 3, ROLL_TOO_SLOW = 2000000 };
 
 /* Between two growths. A quiet stretch is thus over before it has made the span long, which would
  * let a source run far into the busy time that follows. */
-enum { GROWTH_PAUSE = 4000 };
+enum { GROWTH_PAUSE = 2000 };
 
 static int64_t pace_of_roll(const Coordinator *coordinator, int64_t effort)
 {
