@@ -79,6 +79,9 @@ void *table_pack(Arena *arena, const Table *table, Records list);
 bool table_unpack(Wire *wire, Arena *arena, const Table *table, const void *message,
                   Records *records);
 
+void wire_pack_first_ends(Wire *wire, Records labels, Takt__Wire__Reply *reply);
+bool wire_unpack_first_ends(Wire *wire, const Takt__Wire__Reply *reply, Records *labels);
+
 void wire_free_packing(Wire *wire);
 
 #endif

@@ -67,6 +67,7 @@ typedef struct {
     Records rows;     /* TraceRow, by stamp, then actor */
     Records commands; /* Command, likewise */
     Records outcomes; /* Outcome */
+    Records labels;   /* FirstEnd */
     Fault fault;
     PackedFigures *figures; /* or NULL */
     const char *complaint;  /* or NULL */

@@ -167,6 +167,7 @@ bool wire_send_reply(Wire *wire, const Reply *reply, const Postbox *postbox)
     message.rows = table_pack(&wire->written, &row_table, reply->rows);
     message.commands = table_pack(&wire->written, &command_table, reply->commands);
     message.outcomes = table_pack(&wire->written, &outcome_table, reply->outcomes);
+    wire_pack_first_ends(wire, reply->labels, &message);
     message.figures = reply->figures;
     if (reply->fault.kind != FAULT_NONE) {
         fault.kind = reply->fault.kind;
@@ -281,5 +282,7 @@ bool wire_read_reply(Wire *wire, uint32_t sender, const void *bytes, size_t size
            table_unpack(wire, &wire->read, &command_table, message->commands, &reply->commands) &&
            check_commands(wire, sender, reply->commands) &&
            table_unpack(wire, &wire->read, &outcome_table, message->outcomes, &reply->outcomes) &&
-           check_outcomes(wire, reply->outcomes) && unpack_trouble(wire, message, reply);
+           check_outcomes(wire, reply->outcomes) &&
+           wire_unpack_first_ends(wire, message, &reply->labels) &&
+           unpack_trouble(wire, message, reply);
 }

@@ -60,17 +60,59 @@ static Wide unpack_sum(const Takt__Wire__Sum *message)
     return message ? (Wide)message->high << 64 | message->low : 0;
 }
 
+static Takt__Wire__Label *pack_label(Wire *wire, Datum label)
+{
+    Takt__Wire__Label *message = arena_message(&wire->written, &takt__wire__label__descriptor);
+    if (label.text) {
+        message->value_case = TAKT__WIRE__LABEL__VALUE_TEXT;
+        message->text = (char *)label.text;
+    } else if (datum_is_number(label)) {
+        message->value_case = TAKT__WIRE__LABEL__VALUE_NUMBER;
+        message->number = label.number;
+    }
+    return message;
+}
+
+static Datum unpack_label(const Takt__Wire__Label *message)
+{
+    if (message && message->value_case == TAKT__WIRE__LABEL__VALUE_TEXT)
+        return datum_text(message->text);
+    if (message && message->value_case == TAKT__WIRE__LABEL__VALUE_NUMBER)
+        return datum_number(message->number);
+    return DATUM_NONE;
+}
+
+void wire_pack_first_ends(Wire *wire, Records labels, Takt__Wire__Reply *reply)
+{
+    reply->n_labels = labels.count;
+    reply->labels = ARENA_NEW(&wire->written, Takt__Wire__FirstEnd *, labels.count);
+    for (size_t index = 0; index < labels.count; index++) {
+        const FirstEnd *end = (const FirstEnd *)labels.items + index;
+        reply->labels[index] = arena_message(&wire->written, &takt__wire__first_end__descriptor);
+        reply->labels[index]->stamp = wire_pack_stamp(wire, end->stamp);
+        reply->labels[index]->label = pack_label(wire, end->label);
+    }
+}
+
+bool wire_unpack_first_ends(Wire *wire, const Takt__Wire__Reply *reply, Records *labels)
+{
+    FirstEnd *ends = ARENA_NEW(&wire->read, FirstEnd, reply->n_labels);
+    *labels = (Records){ends, reply->n_labels};
+    for (size_t index = 0; index < reply->n_labels; index++) {
+        ends[index].label = unpack_label(reply->labels[index]->label);
+        if (!wire_unpack_stamp(wire, reply->labels[index]->stamp, &ends[index].stamp))
+            return false;
+        if (ends[index].stamp.time == TIME_NEVER)
+            return wire_refuse(wire, "a part's end has no time");
+    }
+    return true;
+}
+
 static Takt__Wire__PartFigures *pack_parts(Wire *wire, const PartFigures *parts)
 {
     Takt__Wire__PartFigures *message =
         arena_message(&wire->written, &takt__wire__part_figures__descriptor);
-    if (parts->label.text) {
-        message->label_case = TAKT__WIRE__PART_FIGURES__LABEL_TEXT;
-        message->text = (char *)parts->label.text;
-    } else if (datum_is_number(parts->label)) {
-        message->label_case = TAKT__WIRE__PART_FIGURES__LABEL_NUMBER;
-        message->number = parts->label.number;
-    }
+    message->label = pack_label(wire, parts->label);
     message->finished = parts->finished;
     message->dropped = parts->dropped;
     message->in_system = parts->in_system;
@@ -133,15 +175,6 @@ static bool add_parts(Wire *wire, const Takt__Wire__PartFigures *message, PartFi
     return true;
 }
 
-static Datum label_of(const Takt__Wire__PartFigures *message)
-{
-    if (message->label_case == TAKT__WIRE__PART_FIGURES__LABEL_TEXT)
-        return datum_text(message->text);
-    if (message->label_case == TAKT__WIRE__PART_FIGURES__LABEL_NUMBER)
-        return datum_number(message->number);
-    return DATUM_NONE;
-}
-
 bool wire_add_figures(Wire *wire, uint32_t sender, const PackedFigures *packed, Figures *sum)
 {
     if (!packed->parts || !wire_is_time(packed->since) || !wire_is_time(packed->time))
@@ -161,7 +194,7 @@ bool wire_add_figures(Wire *wire, uint32_t sender, const PackedFigures *packed, 
     }
     for (size_t index = 0; index < packed->n_groups; index++) {
         const Takt__Wire__PartFigures *group = packed->groups[index];
-        if (!add_parts(wire, group, figures_group(sum, label_of(group))))
+        if (!add_parts(wire, group, figures_group(sum, unpack_label(group->label))))
             return false;
     }
     g_array_append_vals(sum->waits, waits.items, (guint)waits.count);

@@ -353,10 +353,10 @@ static bool wire(Wiring *wiring, Group *group)
         return wiring_refuse(wiring, group, "initial",
                              "%" G_GINT64_FORMAT " parts do not fit; raise 'capacity' to match",
                              settings->initial);
-    if ((uint64_t)settings->initial > DEFAULT_PART_LIMIT / group->members.count)
+    if (settings->initial > DEFAULT_MAX_PARTS / group->members.count)
         return wiring_refuse(wiring, group, "initial",
-                             "a run holds at most %" G_GUINT64_FORMAT " parts; start with fewer",
-                             DEFAULT_PART_LIMIT);
+                             "a queue or a group of them starts with at most %d parts",
+                             DEFAULT_MAX_PARTS);
     wiring_count_places(wiring, group, settings->capacity);
     return true;
 }

@@ -13,20 +13,26 @@ Actor *kernel_fullest_actor(const Kernel *kernel)
     return fullest;
 }
 
-PartFigures *kernel_part_group(Kernel *kernel, Actor *actor, const Part *part)
+typedef struct {
+    PartFigures figures;
+    Stamp first_end;
+} PartGroup;
+
+PartFigures *kernel_part_group(Kernel *kernel, const Part *part)
 {
     const Datum label = part_attribute(part, kernel->model->run.group_by);
-    PartFigures *group = g_hash_table_lookup(kernel->part_groups, &label);
-    if (group)
-        return group;
-    if (g_hash_table_size(kernel->part_groups) == GROUP_BY_LIMIT)
-        actor_fail(actor, FAULT_LIMIT,
-                   "the attribute '%s' of group_by has over %d values; group by one that has few",
-                   kernel->model->run.group_by, GROUP_BY_LIMIT);
-    group = g_new0(PartFigures, 1);
-    group->label = label;
-    g_hash_table_insert(kernel->part_groups, &group->label, group);
-    return group;
+    PartGroup *group = g_hash_table_lookup(kernel->part_groups, &label);
+    if (!group) {
+        group = g_new(PartGroup, 1);
+        *group = (PartGroup){{.label = label}, STAMP_NEVER};
+        g_hash_table_insert(kernel->part_groups, &group->figures.label, group);
+    }
+    /* It may be earlier again, after an actor has run ahead. */
+    if (stamp_before(kernel->now, group->first_end)) {
+        group->first_end = kernel->now;
+        g_array_append_vals(kernel->output.labels, &(FirstEnd){kernel->now, label}, 1);
+    }
+    return &group->figures;
 }
 
 void kernel_write_outcome(Kernel *kernel, const Part *part, Time ended, bool dropped)

@@ -63,6 +63,7 @@ struct Kernel {
     Fault fault;
 
     Part *spare_parts;
+    uint64_t max_parts; /* the model's, kept at hand */
     GPtrArray *part_blocks;
     uint64_t part_room;
     uint64_t created;

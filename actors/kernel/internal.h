@@ -40,7 +40,7 @@ void parts_visit(Kernel *kernel, void (*visit)(Kernel *kernel, const Part *part,
 
 /* collect.c */
 Actor *kernel_fullest_actor(const Kernel *kernel);
-PartFigures *kernel_part_group(Kernel *kernel, Actor *actor, const Part *part);
+PartFigures *kernel_part_group(Kernel *kernel, const Part *part);
 void kernel_write_outcome(Kernel *kernel, const Part *part, Time ended, bool dropped);
 
 /* figures.c */

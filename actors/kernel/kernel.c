@@ -80,8 +80,7 @@ Kernel *kernel_new(const Model *model, const KernelOptions *options)
     Kernel *kernel = g_new0(Kernel, 1);
     kernel->model = model;
     kernel->options = *options;
-    if (options->part_limit == 0)
-        kernel->options.part_limit = DEFAULT_PART_LIMIT;
+    kernel->max_parts = model->run.max_parts;
     set_trace(kernel, options->trace);
     kernel->ahead = g_ptr_array_new();
     kernel->outgrown = g_ptr_array_new_with_free_func(g_free);
@@ -92,7 +91,8 @@ Kernel *kernel_new(const Model *model, const KernelOptions *options)
         g_hash_table_new_full(datum_hash, datum_hash_equal, NULL, part_figures_free);
     kernel->output = (KernelOutput){
         g_array_new(FALSE, FALSE, sizeof(Letter)), g_array_new(FALSE, FALSE, sizeof(TraceRow)),
-        g_array_new(FALSE, FALSE, sizeof(Outcome)), g_array_new(FALSE, FALSE, sizeof(Command))};
+        g_array_new(FALSE, FALSE, sizeof(Outcome)), g_array_new(FALSE, FALSE, sizeof(Command)),
+        g_array_new(FALSE, FALSE, sizeof(FirstEnd))};
     kernel->actors = g_new0(Actor *, model->actor_count);
     kernel->own = g_array_new(FALSE, FALSE, sizeof(ActorId));
     kernel->stand_ins = g_ptr_array_new_with_free_func(g_free);
@@ -133,6 +133,7 @@ void kernel_free(Kernel *kernel)
     g_array_unref(kernel->output.rows);
     g_array_unref(kernel->output.outcomes);
     g_array_unref(kernel->output.commands);
+    g_array_unref(kernel->output.labels);
     g_array_unref(kernel->own);
     g_ptr_array_unref(kernel->stand_ins);
     g_free(kernel->actors);

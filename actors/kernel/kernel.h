@@ -21,8 +21,6 @@ typedef struct {
  * TIME_NEVER if it sends none. The caller frees the array. */
 Time *placement_lookaheads(const Model *model, const uint32_t *worker_of, uint32_t worker_count);
 
-#define DEFAULT_PART_LIMIT UINT64_C(20000000)
-
 typedef struct {
     uint64_t seed;
     uint32_t replication;       /* from 0 */
@@ -30,7 +28,7 @@ typedef struct {
     uint32_t worker;
     unsigned trace;      /* TRACE_PARTS, TRACE_STATES */
     bool outcomes;       /* of orders */
-    uint64_t part_limit; /* at once in this kernel; 0 for the default */
+    uint64_t part_limit; /* what the memory of this kernel holds; 0 for no limit */
 } KernelOptions;
 
 /* How far a kernel may run. */
@@ -57,6 +55,7 @@ typedef struct {
     GArray *rows;
     GArray *outcomes; /* Outcome, in no order */
     GArray *commands; /* Command, ordered like rows */
+    GArray *labels;   /* FirstEnd, in no order. The driver checks GROUP_BY_LIMIT with them. */
 } KernelOutput;
 
 /* An actor that cannot start leaves a fault, which the first kernel_run reports. */

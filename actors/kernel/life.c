@@ -168,7 +168,7 @@ static void note_end(Actor *actor, const Part *part, TraceEvent end, ActorId pee
     }
     count_end(&kernel->parts, part, kernel->now.time, end);
     if (kernel->model->run.group_by)
-        count_end(kernel_part_group(kernel, actor, part), part, kernel->now.time, end);
+        count_end(kernel_part_group(kernel, part), part, kernel->now.time, end);
 }
 
 static OUT_OF_LINE void end_life(Actor *actor, Part *part, TraceEvent end, ActorId peer)

@@ -23,6 +23,7 @@ Model *model_new(void)
     random_prepare();
     Model *model = g_new0(Model, 1);
     model->run.until = TIME_NEVER;
+    model->run.max_parts = DEFAULT_MAX_PARTS;
     model->links = g_array_new(FALSE, FALSE, sizeof(GroupLink));
     model->watchers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     model->owned = g_ptr_array_new_with_free_func(g_free);

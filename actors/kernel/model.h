@@ -69,10 +69,13 @@ typedef struct {
     bool answered;      /* events also go back; the link back is listed too */
 } GroupLink;
 
+enum { DEFAULT_MAX_PARTS = 20000000 };
+
 /* The `run:` section, as far as a kernel needs it. */
 typedef struct {
     Time until; /* TIME_NEVER for none */
     Symbol group_by;
+    uint64_t max_parts; /* in one actor, which every placement counts alike */
 } RunRules;
 
 typedef struct Model {

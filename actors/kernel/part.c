@@ -14,11 +14,11 @@ static size_t block_size(guint index)
 static SELDOM Part *add_block(Kernel *kernel)
 {
     const uint64_t limit = kernel->options.part_limit;
-    if (kernel->part_room >= limit)
+    if (limit > 0 && kernel->part_room >= limit)
         actor_fail(kernel->running ? kernel->running : kernel_fullest_actor(kernel), FAULT_LIMIT,
-                   "over %" G_GUINT64_FORMAT " parts are in the system at once, the most of them "
-                   "at '%s'. Parts come faster than they leave: add capacity, slow the source "
-                   "down, or raise run.max_parts",
+                   "the memory holds no more than %" G_GUINT64_FORMAT
+                   " parts, and the most of them are at '%s'. Parts come faster than they leave: "
+                   "add capacity, or slow the source down",
                    limit, actor_info(kernel_fullest_actor(kernel))->name);
     const size_t size = block_size(kernel->part_blocks->len);
     Part *block = table_alloc(size * sizeof(Part));

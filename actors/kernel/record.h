@@ -56,6 +56,12 @@ typedef struct {
     Time worked;         /* on machines, setups apart */
 } Outcome;
 
+/* No part with this value of `group_by` has ended earlier in this kernel, as far as it has run. */
+typedef struct {
+    Stamp stamp;
+    Datum label;
+} FirstEnd;
+
 typedef enum {
     COMMAND_START,           /* to a machine: part; duration is what the model would have taken */
     COMMAND_PART_WAITING,    /* to a determiner: part; step is its next in Model.steps */

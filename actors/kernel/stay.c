@@ -17,6 +17,15 @@ void stay_note_entry(Actor *actor, Part *part, ActorId sender)
     stay_note_change(actor);
 }
 
+void stay_fail_overfull(Actor *actor)
+{
+    actor_fail(actor, FAULT_LIMIT,
+               "it holds over %" G_GUINT64_FORMAT
+               " parts. They come faster than they leave: add capacity, slow the source down, or "
+               "raise run.max_parts",
+               actor->kernel->max_parts);
+}
+
 void stay_check_loop(Actor *actor, Part *part, ActorId sender)
 {
     if (part->entered != actor_now(actor))

@@ -38,6 +38,7 @@ void part_assign(Actor *actor, Part *part, const Assignments *assignments);
 /* The slow sides of the functions below. */
 OUT_OF_LINE void stay_note_entry(Actor *actor, Part *part, ActorId sender);
 OUT_OF_LINE void stay_note_change(Actor *actor);
+SELDOM void stay_fail_overfull(Actor *actor);
 SELDOM void stay_check_loop(Actor *actor, Part *part, ActorId sender);
 
 /* Changes the content at `now`. A resource uses it for the amount in use. */
@@ -73,6 +74,8 @@ HOT_INLINE void stay_begin(Actor *actor, Part *part, ActorId sender)
     part_move(actor, part, sender);
     tally_change(&actor->tally, part->entered, 1);
     actor->tally.entered++;
+    if (UNLIKELY(actor->tally.content > actor->kernel->max_parts))
+        stay_fail_overfull(actor);
     if (UNLIKELY(actor->observed))
         stay_note_entry(actor, part, sender);
 }

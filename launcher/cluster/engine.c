@@ -4,11 +4,8 @@
 
 Engine *engine_start(const Scenario *scenario, const EngineOptions *options, GError **error)
 {
-    EngineOptions settled = *options;
-    if (settled.part_limit == 0)
-        settled.part_limit = scenario->part_limit;
     const bool alone = options->processes == 1 && !options->hosts.listen;
-    return alone ? solo_start(scenario, &settled) : cluster_start(scenario, &settled, error);
+    return alone ? solo_start(scenario, options) : cluster_start(scenario, options, error);
 }
 
 void engine_stop(Engine *engine)

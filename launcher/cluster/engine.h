@@ -25,7 +25,7 @@ typedef struct {
     uint64_t seed;
     uint32_t replication;
     unsigned trace;      /* TRACE_PARTS, TRACE_STATES */
-    uint64_t part_limit; /* in each process; 0 for the scenario's */
+    uint64_t part_limit; /* what the memory of a process holds; 0 for no limit */
     HostOptions hosts;
     EngineOutput output;
 } EngineOptions;

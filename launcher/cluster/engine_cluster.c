@@ -2,6 +2,7 @@
 #include "cluster/actor_job.h"
 #include "cluster/clock/worker.h"
 #include "cluster/engine_driver.h"
+#include "cluster/label_count.h"
 #include "cluster/merger.h"
 #include "cluster/worker_log.h"
 #include "error.h"
@@ -37,6 +38,7 @@ typedef struct {
     /* These begin anew with each recovery. */
     Wire *wire;
     Coordinator *coordinator;
+    LabelCount *labels;
     bool owes_reset;
     Figures *figures; /* while they are being collected */
 } Cluster;
@@ -92,7 +94,9 @@ static void begin(Cluster *cluster)
                                         cluster->trace != 0};
     coordinator_free(cluster->coordinator);
     wire_free(cluster->wire);
+    label_count_free(cluster->labels);
     cluster->coordinator = coordinator_new(&options);
+    cluster->labels = label_count_new(model);
     cluster->wire = wire_new(model, &cluster->plan->placement);
     for (guint index = 0; index < cluster->reports->len; index++)
         coordinator_report(cluster->coordinator, &g_array_index(cluster->reports, Report, index));
@@ -142,6 +146,7 @@ static void take_reply(Cluster *cluster, const CrewNews *news)
         reject(cluster, reply.culprit, reply.complaint);
         return;
     }
+    reply.fault = *label_count_add(cluster->labels, reply.labels, &reply.fault);
     const char *problem = coordinator_take(cluster->coordinator, news->worker, &reply);
     if (!problem && reply.figures &&
         !wire_add_figures(cluster->wire, news->worker, reply.figures, cluster->figures))
@@ -324,6 +329,7 @@ static void stop(Engine *engine)
     crew_stop(cluster->crew);
     coordinator_free(cluster->coordinator);
     wire_free(cluster->wire);
+    label_count_free(cluster->labels);
     worker_log_free(cluster->log);
     merger_free(cluster->merger);
     plan_free(cluster->plan);

@@ -1,5 +1,6 @@
 /* The engine of one process: one kernel with every actor, and no socket. */
 #include "cluster/engine_driver.h"
+#include "cluster/label_count.h"
 
 /* Few enough events that their rows are still in the cache when they are handed on. */
 enum { EVENTS_AT_A_TIME = 8192 };
@@ -7,6 +8,7 @@ enum { EVENTS_AT_A_TIME = 8192 };
 typedef struct {
     Engine engine;
     Kernel *kernel;
+    LabelCount *labels;
     bool has_equipment;
 } Solo;
 
@@ -35,6 +37,16 @@ static void hand_on(Solo *solo, Stamp end)
     written->rows->len = written->commands->len = written->outcomes->len = 0;
 }
 
+/* NULL if there is none. */
+static const Fault *find_fault(Solo *solo)
+{
+    GArray *labels = kernel_output(solo->kernel)->labels;
+    const Fault *fault =
+        label_count_add(solo->labels, records_of(labels), kernel_fault(solo->kernel));
+    labels->len = 0;
+    return fault->kind != FAULT_NONE ? fault : NULL;
+}
+
 static EngineProgress advance(Engine *engine, Time target, GError **error)
 {
     Solo *solo = (Solo *)engine;
@@ -50,15 +62,16 @@ static EngineProgress advance(Engine *engine, Time target, GError **error)
         grant.alive_until = has_until ? target : engine->clock;
         stop = kernel_run(solo->kernel, &grant);
         engine->frontier = engine->clock = MAX(engine->clock, kernel_clock(solo->kernel));
-        hand_on(solo, stop == KERNEL_FAILED ? kernel_fault(solo->kernel)->stamp : STAMP_NEVER);
+        const Fault *fault = find_fault(solo);
+        hand_on(solo, fault ? fault->stamp : STAMP_NEVER);
+        if (fault) {
+            engine_explain_fault(engine, fault, error);
+            return ENGINE_FAILED;
+        }
     } while (stop == KERNEL_PAUSED && g_get_monotonic_time() < pause_at);
 
     if (stop == KERNEL_PAUSED)
         return ENGINE_PAUSED;
-    if (stop == KERNEL_FAILED) {
-        engine_explain_fault(engine, kernel_fault(solo->kernel), error);
-        return ENGINE_FAILED;
-    }
     const bool has_future = solo->has_equipment || kernel_next(solo->kernel).time != TIME_NEVER;
     const bool goes_on = has_until || (has_future && kernel_alive(solo->kernel));
     if (!goes_on || target == TIME_NEVER)
@@ -104,6 +117,7 @@ static void health(Engine *engine, EngineHealth *health)
 static void stop(Engine *engine)
 {
     kernel_free(((Solo *)engine)->kernel);
+    label_count_free(((Solo *)engine)->labels);
     g_free(engine);
 }
 
@@ -123,6 +137,7 @@ Engine *solo_start(const Scenario *scenario, const EngineOptions *options)
     Solo *solo = g_new0(Solo, 1);
     solo->engine = (Engine){.driver = &driver, .model = scenario->model, .output = options->output};
     solo->has_equipment = has_equipment(scenario->model);
+    solo->labels = label_count_new(scenario->model);
     solo->kernel = kernel_new(scenario->model, &kernel_options);
     solo->engine.startup_seconds = time_seconds(g_get_monotonic_time() - launched);
     return &solo->engine;

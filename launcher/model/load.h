@@ -48,8 +48,7 @@ typedef struct {
     Time warmup; /* -1 for none */
     bool warmup_auto;
     uint32_t replications;
-    uint64_t part_limit; /* 0 for the kernel's default */
-    GDateTime *start;    /* the calendar date of time 0, or NULL */
+    GDateTime *start; /* the calendar date of time 0, or NULL */
 
     /* cluster: */
     uint32_t processes; /* 1, a number of workers, or PROCESSES_EACH */

@@ -16,7 +16,7 @@ const SectionKey run_keys[] = {
     {"replications", "How many runs to make, each with other draws. The default is 1.", POSITIVE},
     {"group_by", "An attribute. The figures for parts are also given for each of its values.",
      "{'type': 'string'}"},
-    {"max_parts", "The run stops if more parts than this are in the system at once.", POSITIVE},
+    {"max_parts", "The run stops if one actor holds more parts than this.", POSITIVE},
     {"start", "The date and clock time of time 0, such as 2027-03-01 06:00.", "{'type': 'string'}"},
     {"date_order", "How to read a date such as 01/03/2027.", "{'enum': ['dmy', 'mdy', 'ymd']}"},
     {"order_unit", "The unit of bare numbers in order lists, where the header states none.",
@@ -110,15 +110,15 @@ bool read_run(Reader *reader, const Node *node, Scenario *scenario)
     const Node *seed = node_get(node, "seed");
     const Node *group_by = node_get(node, "group_by");
     int64_t replications = 1;
-    int64_t part_limit = 0;
+    int64_t max_parts = DEFAULT_MAX_PARTS;
     scenario->seed = 1;
     if (!check_keys(reader, node, "run", run_keys) || !read_notation(reader, node) ||
         !read_span(reader, node, scenario) || (seed && !read_seed(reader, seed, &scenario->seed)) ||
         !read_optional_count(reader, node, "replications", LIMIT_REPLICATIONS, &replications) ||
-        !read_optional_count(reader, node, "max_parts", INT64_MAX, &part_limit))
+        !read_optional_count(reader, node, "max_parts", INT64_MAX, &max_parts))
         return false;
     scenario->replications = (uint32_t)replications;
-    scenario->part_limit = (uint64_t)part_limit;
+    reader->model->run.max_parts = (uint64_t)max_parts;
     scenario->start = almanac_start(&reader->almanac);
     if (group_by)
         reader->model->run.group_by = reader_attribute(reader, group_by, "group_by");

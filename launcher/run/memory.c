@@ -73,9 +73,8 @@ static uint64_t count_attributes(const Model *model)
 
 uint64_t memory_part_limit(const Scenario *scenario, uint64_t bytes)
 {
-    const uint64_t stated = scenario->part_limit ? scenario->part_limit : DEFAULT_PART_LIMIT;
     const uint64_t part_bytes =
         sizeof(Part) + PART_OVERHEAD + 2 * sizeof(Attribute) * count_attributes(scenario->model);
     const uint64_t fitting = remainder_of(bytes, memory_of_run(scenario->model)) / part_bytes;
-    return MIN(stated, MAX(fitting, LEAST_PARTS) + scenario->model->actor_count);
+    return MAX(fitting, LEAST_PARTS) + scenario->model->actor_count;
 }

@@ -9,7 +9,7 @@
  * machine allow. */
 uint64_t memory_available(void);
 
-/* The scenario's limit, or less if a run with `bytes` of memory could not hold that many. */
+/* How many parts a run with `bytes` of memory can hold. */
 uint64_t memory_part_limit(const Scenario *scenario, uint64_t bytes);
 
 /* About what one run needs before its first part. */

@@ -67,6 +67,53 @@ def test_the_earliest_fault_ends_the_trace(everywhere, run):
     assert "soon, at 5 s" in run(model, "--processes", "each", status=1).stderr
 
 
+def test_parts_on_their_way_to_a_worker_do_not_count_against_max_parts(everywhere):
+    found = everywhere("""
+        run: {until: 5000, max_parts: 3}
+        actors:
+          feed: {type: source, interval: 1, to: belt}
+          belt: {type: delay, time: 2.5, to: out}
+          out: {type: sink}
+    """)
+    assert found.json["actors"]["belt"]["max_content"] == 3
+
+
+def test_max_parts_stops_every_placement_at_the_same_part(everywhere, run):
+    model = """
+        run: {until: 5000, max_parts: 100}
+        actors:
+          a: {type: source, interval: 1, to: long}
+          long: {type: delay, time: 1000}
+          b: {type: source, interval: 1, to: short}
+          short: {type: delay, time: 90}
+    """
+    assert everywhere(model, status=1).rows[-1]["time"] == 100
+    assert "long, at 100 s: it holds over 100" in run(model, "--processes", 2, status=1).stderr
+
+
+@pytest.mark.parametrize(("until", "status"), [(5000, 0), (5001, 1)])
+def test_the_values_of_group_by_are_counted_over_all_workers(everywhere, run, until, status):
+    """A part ends every half second, and the 10,001st at 5000.5 s. No two share a value, but for
+    those of `twin`, whose machine runs ahead."""
+    source = {"type": "source", "interval": 1, "attributes": {"mark": {"lua": "now"}}}
+    model = {
+        "run": {"until": until, "group_by": "mark"},
+        "actors": {
+            "early": source | {"start": 0.5},
+            "late": source | {"start": 1},
+            "twin": source | {"start": 1, "limit": 50, "to": "cell"},
+            "cell": {"type": "determiner", "machines": "mill"},
+            "mill": {"type": "machine", "process_time": 0.75},
+        },
+    }
+    found = everywhere(model, status=status)
+    if status == 0:
+        assert len(found.json["groups"]) == 10_000
+    else:
+        assert found.rows[-1]["time"] == 5000
+        assert "at 5000.5 s: the attribute" in run(model, "--processes", "each", status=1).stderr
+
+
 def test_a_burst_of_parts_crosses_in_one_instant(everywhere):
     model = """
         actors:

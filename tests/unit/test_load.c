@@ -71,7 +71,7 @@ static void the_sections_reach_the_scenario(void **state)
         assert_non_null(scenario);
         assert_int_equal(scenario->seed, 7);
         assert_int_equal(scenario->replications, 3);
-        assert_int_equal(scenario->part_limit, 1000000);
+        assert_int_equal(scenario->model->run.max_parts, 1000000);
         assert_true(scenario->warmup_auto);
         assert_int_equal(scenario->processes, 2);
         assert_int_equal(scenario->pins->len, 2);

@@ -272,6 +272,13 @@ static char a_fault_behind_machines_that_run_ahead[] =
     "         set: {wear: {uniform: [0, 1]}}}\n"
     "  belt: {type: delay, time: {lua: 'part.wear < 0.99 and 1 or error(\"worn\")'}}\n";
 
+static char an_actor_that_comes_to_hold_too_many[] =
+    "run: {until: 900, max_parts: 9}\nactors:\n"
+    "  feed: {type: source, interval: {choice: [0, 1, 2]}, to: belt}\n"
+    "  belt: {type: delay, time: {choice: [2, 3]}, to: cell}\n"
+    "  cell: {type: determiner, machines: mill}\n"
+    "  mill: {type: machine, count: 4, process_time: {choice: [2, 3, 4]}}\n";
+
 static char a_run_past_the_end_of_the_clock[] =
     "actors:\n"
     "  feed: {type: source, interval: 900000 d, limit: 9, to: cell}\n"
@@ -290,6 +297,7 @@ int main(void)
         MODEL_TEST(a_shop_that_drains_among_failures_and_shifts),
         MODEL_TEST(a_flood_of_batches_that_hold_pallets),
         MODEL_TEST(a_fault_behind_machines_that_run_ahead),
+        MODEL_TEST(an_actor_that_comes_to_hold_too_many),
         MODEL_TEST(a_run_past_the_end_of_the_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

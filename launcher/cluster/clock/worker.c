@@ -95,12 +95,14 @@ static void reply(Worker *worker, PackedFigures *figures)
         .rows = in_order(output->rows, sizeof(TraceRow), offsetof(TraceRow, actor)),
         .commands = in_order(output->commands, sizeof(Command), offsetof(Command, actor)),
         .outcomes = records_of(output->outcomes),
+        .labels = records_of(output->labels),
         .fault = *kernel_fault(kernel),
         .figures = figures,
     };
     if (!wire_send_reply(worker->wire, &message, &worker->postbox))
         complain(worker, worker->index, wire_problem(worker->wire));
-    worker->packed->len = output->rows->len = output->commands->len = output->outcomes->len = 0;
+    worker->packed->len = output->rows->len = output->commands->len = output->outcomes->len =
+        output->labels->len = 0;
 }
 
 void worker_begin(Worker *worker)
