@@ -55,11 +55,9 @@ bool engine_report(Engine *engine, const Report *report, GError **error)
     return false;
 }
 
-bool engine_reset_statistics(Engine *engine, GError **error)
+void engine_reset_statistics(Engine *engine)
 {
-    (void)error;
     engine->driver->reset_statistics(engine);
-    return true;
 }
 
 bool engine_collect(Engine *engine, bool final, Figures *figures, GError **error)

@@ -63,7 +63,7 @@ void engine_hurry(Engine *engine);
 Time engine_next_time(const Engine *engine);
 /* Its time is after the target that was reached. Before the first advance it may be 0. */
 bool engine_report(Engine *engine, const Report *report, GError **error);
-bool engine_reset_statistics(Engine *engine, GError **error);
+void engine_reset_statistics(Engine *engine);
 /* Clears `figures` first. See kernel_collect for `final`. */
 bool engine_collect(Engine *engine, bool final, Figures *figures, GError **error);
 

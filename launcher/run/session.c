@@ -187,7 +187,7 @@ static bool run_to_end(Session *session, End *end, GError **error)
         /* A run that ends within its warm-up has nothing to show. */
         if (session->warmup != TIME_NEVER && (now >= session->warmup || complete)) {
             session->warmup = TIME_NEVER;
-            engine_reset_statistics(session->engine, NULL);
+            engine_reset_statistics(session->engine);
         }
         if (complete || now >= session->last || session_is_interrupted(session->options)) {
             const End planned = progress == ENGINE_DRAINED ? END_DRAINED : END_UNTIL;

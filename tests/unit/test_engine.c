@@ -123,7 +123,7 @@ static void play(Run *run, const Model *model, const int *deaths)
         }
         progress = advance(run, second * TIME_SECOND);
         if (second == 30)
-            assert_true(engine_reset_statistics(run->engine, NULL));
+            engine_reset_statistics(run->engine);
         if (second == *deaths)
             kill_a_worker(run, (unsigned)*deaths++);
         if (second % 20 == 0)

@@ -65,7 +65,7 @@ static char *run_alone(const Scenario *scenario, uint64_t seed, Time pause)
     while (progress == ENGINE_PAUSED)
         progress = engine_advance(engine, pause, NULL);
     if (progress == ENGINE_REACHED) {
-        engine_reset_statistics(engine, NULL);
+        engine_reset_statistics(engine);
         do
             progress = engine_advance(engine, TIME_NEVER, NULL);
         while (progress == ENGINE_PAUSED);
