@@ -129,6 +129,10 @@ static void advance(Relay *relay, Way *way, bool may_choose)
             return;
         }
     }
+    /* The awaited sender may itself be waiting for one of the other places. */
+    if (way->awaited && way->outlet.invitations > 0 && line_is_empty(way->line) &&
+        way->aside->len == 0)
+        outlet_pass_all_but_one(&way->outlet, &relay->actor, way->from, way->end);
 }
 
 /* Ends the wait for one sender or, with NULL, counts a pass of step 3. Going on may begin new

@@ -18,7 +18,7 @@ typedef enum {
     EVENT_OFFER,   /* part; time: since when it has been blocked */
     EVENT_ACCEPT,
     EVENT_REFUSE, /* part, going back; flags: REFUSAL_... */
-    EVENT_INVITE, /* a place is kept until the sender offers or passes */
+    EVENT_INVITE, /* a place is kept until the sender offers or passes; time: see below */
     EVENT_PASS,
     EVENT_ROOM, /* one more place, on a link with credit */
 
@@ -49,6 +49,11 @@ enum {
     REFUSAL_WANTS_NOTICE = 2,
     /* In EVENT_PASS: that notice. It answers no invitation. */
     PASS_AS_NOTICE = 1,
+    /* In EVENT_INVITE: the sender came first because its part was blocked since `time`. */
+    INVITE_BY_RANK = 1,
+    /* In EVENT_PASS, in answer to that: it goes back into the line, with a part of a later `time`.
+     */
+    PASS_TO_LINE_UP = 2,
     /* In EVENT_REQUEST: no part need be waiting for it, so it does not keep the run alive. */
     REQUEST_IN_BACKGROUND = 1,
 };

@@ -85,10 +85,15 @@ OUT_OF_LINE void inlet_add_room(Inlet *inlet, Actor *actor, int64_t places)
 {
     inlet->room += places;
     for (; inlet->room > 0 && !inlet->shut && inlet_has_waiters(inlet); inlet->room--) {
+        inlet->kept++;
+        const Time since = ranking_first(inlet->waiters)->key;
         const int64_t key = ranking_first(inlet->waiters)->next_key;
-        sender_invite(actor, (Sender){.actor = ranking_pop(inlet->waiters),
-                                      .entry = key & ((1 << ENTRY_BITS) - 1),
-                                      .port = key >> ENTRY_BITS & ((1 << PORT_BITS) - 1)});
+        const Sender sender = {.actor = ranking_pop(inlet->waiters),
+                               .entry = key & ((1 << ENTRY_BITS) - 1),
+                               .port = key >> ENTRY_BITS & ((1 << PORT_BITS) - 1)};
+        Event *invitation = answer(actor, sender, EVENT_INVITE);
+        invitation->flags = INVITE_BY_RANK;
+        invitation->time = since;
         if (UNLIKELY(inlet->current))
             forget_waiter(inlet, key);
     }
@@ -100,31 +105,57 @@ void inlet_shut(Inlet *inlet, Actor *actor, bool shut)
     inlet_add_room(inlet, actor, 0);
 }
 
-Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event)
+/* Through switches, senders can keep a place from each other for ever: each declines it while it
+ * has it, and asks while the other has. Turn by turn, a line needs no more refusals than it is
+ * long. So after far more, with a place free all the while, whoever asks gets it. */
+static OUT_OF_LINE bool runs_out_of_patience(Inlet *inlet)
 {
-    const Ranked offer = {event->time, sender_key(event), event->from};
-    if (event->kind == EVENT_PASS) {
-        if (!(event->flags & PASS_AS_NOTICE))
-            inlet_add_room(inlet, actor, 1);
-        else if (inlet->current)
-            forget_waiter(inlet, offer.next_key);
-        return NULL;
-    }
+    inlet->patience = MAX(inlet->patience, ranking_count(inlet->waiters));
+    return is_mostly_stale(++inlet->vain_refusals, inlet->patience);
+}
+
+static bool admits(Inlet *inlet, const Ranked *offer)
+{
+    if (inlet->shut || inlet->room + inlet->kept <= 0)
+        return false;
     /* A sender is invited for the part that it had then. With another, it may be outranked. */
-    inlet->room += event->flags & OFFER_INVITED;
-    if (inlet->room > 0 && !inlet->shut &&
-        !(inlet_has_waiters(inlet) &&
-          ranking_before(inlet->waiters, ranking_first(inlet->waiters), &offer))) {
-        inlet->room--;
-        sender_accept(actor, sender_of(event));
-        return event->payload.part;
-    }
-    sender_refuse(actor, sender_of(event), event->payload.part, inlet->refusal);
+    const bool is_outranked = inlet_has_waiters(inlet) &&
+                              ranking_before(inlet->waiters, ranking_first(inlet->waiters), offer);
+    return (inlet->room > 0 && !is_outranked) || runs_out_of_patience(inlet);
+}
+
+static void line_up(Inlet *inlet, Ranked offer)
+{
     if (!inlet->waiters)
         inlet->waiters = g_new0(Ranking, 1);
     if (UNLIKELY(inlet->refusal & REFUSAL_WANTS_NOTICE))
         note_waiter(inlet, (Waiter){offer.next_key, offer.key});
     ranking_push(inlet->waiters, offer.key, offer.next_key, offer.item);
+}
+
+Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event)
+{
+    const Ranked offer = {event->time, sender_key(event), event->from};
+    const bool is_offer = event->kind != EVENT_PASS;
+    if (!is_offer && (event->flags & PASS_AS_NOTICE)) {
+        if (inlet->current)
+            forget_waiter(inlet, offer.next_key);
+        return NULL;
+    }
+    if (!is_offer || (event->flags & OFFER_INVITED)) {
+        inlet->kept--;
+        inlet->room++;
+    }
+    if (is_offer && admits(inlet, &offer)) {
+        inlet->room--;
+        inlet->patience = inlet->vain_refusals = 0;
+        sender_accept(actor, sender_of(event));
+        return event->payload.part;
+    }
+    if (is_offer)
+        sender_refuse(actor, sender_of(event), event->payload.part, inlet->refusal);
+    if (is_offer || (event->flags & PASS_TO_LINE_UP))
+        line_up(inlet, offer);
     inlet_add_room(inlet, actor, 0);
     return NULL;
 }

@@ -11,7 +11,9 @@ typedef struct {
     uint8_t refusal;    /* the flags of its refusals */
     Actor *sole_sender; /* INLET_CREDIT */
     /* INLET_ASK: */
-    int64_t room;        /* places that are neither taken nor kept for an invited sender */
+    int64_t room;  /* places that are neither taken nor kept for an invited sender */
+    uint32_t kept; /* places, for invited senders */
+    uint32_t patience, vain_refusals; /* see inlet.c */
     Ranking *waiters;    /* longest blocked first, then name order; NULL until there is one */
     GHashTable *current; /* REFUSAL_WANTS_NOTICE: the waiters that have given none, as Waiter */
 } Inlet;

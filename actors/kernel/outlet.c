@@ -49,6 +49,15 @@ static uint32_t next_hopeful(const Outlet *outlet, uint32_t entry, uint32_t end)
     return MIN(entry, end);
 }
 
+/* The first entry from `entry` that has a place now, or `end`. */
+static uint32_t first_place(const Outlet *outlet, uint32_t entry, uint32_t end)
+{
+    entry = next_hopeful(outlet, entry, end);
+    while (entry < end && !has_place(link_at(outlet, entry)))
+        entry = next_hopeful(outlet, entry + 1, end);
+    return entry;
+}
+
 static bool is_open(const Model *model, const ActorList *receivers, uint32_t entry)
 {
     return actor_list_is_control(receivers, entry) ||
@@ -82,6 +91,7 @@ void outlet_start(Outlet *outlet, Actor *actor, const ActorList *receivers, uint
         hope_for(outlet, entry);
         link->kind = actor_list_is_control(receivers, entry) ? EVENT_CONTROL : EVENT_PART;
         link->mode = is_open(model, receivers, entry) ? INLET_OPEN : model->actors[id].inlet;
+        link->relays = model->actors[id].group->type->traits & TRAIT_RELAYS;
         if (link->mode == INLET_OPEN)
             link->room = UNLIMITED;
         else if (link->mode == INLET_CREDIT)
@@ -125,20 +135,32 @@ static Event *tell(const Outlet *outlet, Actor *actor, uint32_t entry, EventKind
     return event;
 }
 
-static void decline(Outlet *outlet, Actor *actor, uint32_t entry)
+static Event *decline(Outlet *outlet, Actor *actor, uint32_t entry)
 {
     link_at(outlet, entry)->invited = false;
     outlet->invitations--;
-    tell(outlet, actor, entry, EVENT_PASS);
+    return tell(outlet, actor, entry, EVENT_PASS);
+}
+
+static void pass_all_but(Outlet *outlet, Actor *actor, uint32_t kept)
+{
+    const uint32_t left = kept < outlet->count && link_at(outlet, kept)->invited;
+    for (uint32_t entry = 0; outlet->invitations > left; entry++) {
+        entry = next_hopeful(outlet, entry, outlet->count);
+        if (entry != kept && link_at(outlet, entry)->invited)
+            decline(outlet, actor, entry);
+    }
 }
 
 void outlet_pass(Outlet *outlet, Actor *actor)
 {
-    for (uint32_t entry = 0; outlet->invitations > 0; entry++) {
-        entry = next_hopeful(outlet, entry, outlet->count);
-        if (link_at(outlet, entry)->invited)
-            decline(outlet, actor, entry);
-    }
+    pass_all_but(outlet, actor, outlet->count);
+}
+
+void outlet_pass_all_but_one(Outlet *outlet, Actor *actor, uint32_t from, uint32_t end)
+{
+    const uint32_t kept = first_place(outlet, from, end);
+    pass_all_but(outlet, actor, kept < end ? kept : outlet->count);
 }
 
 OUT_OF_LINE void outlet_give_notice(Outlet *outlet, Actor *actor)
@@ -162,6 +184,22 @@ static OutletNews leave(Outlet *outlet, Actor *actor)
     return OUTLET_LEFT;
 }
 
+/* The part will ask there again, should it come back. */
+static void give_up_place(Outlet *outlet, Actor *actor, uint32_t entry)
+{
+    decline(outlet, actor, entry);
+    outlet->reach = MIN(outlet->reach, entry);
+}
+
+static OUT_OF_LINE void give_up_places(Outlet *outlet, Actor *actor, uint32_t from)
+{
+    for (uint32_t entry = from; outlet->invitations > 0 && entry < outlet->end; entry++) {
+        entry = next_hopeful(outlet, entry, outlet->end);
+        if (entry < outlet->end && link_at(outlet, entry)->invited)
+            give_up_place(outlet, actor, entry);
+    }
+}
+
 /* The entry must be one that may take the part. */
 static OutletNews send_to(Outlet *outlet, Actor *actor, uint32_t entry)
 {
@@ -176,18 +214,31 @@ static OutletNews send_to(Outlet *outlet, Actor *actor, uint32_t entry)
     offer->time = outlet->since;
     offer->flags = link->invited ? OFFER_INVITED : 0;
     outlet->invitations -= link->invited;
+    /* A relay may lead to a place that is kept for this very part, and must find it free. */
+    outlet->keeps_no_place = link->relays && (link->invited || !outlet->retries);
     link->invited = false;
     outlet->state = OUTLET_OFFERING;
+    if (UNLIKELY(outlet->keeps_no_place))
+        give_up_places(outlet, actor, outlet->from);
     return OUTLET_NOTHING;
 }
 
 /* The first entry that has been tried and has a place now, or `reach`. */
 static uint32_t find_place(const Outlet *outlet)
 {
-    uint32_t entry = next_hopeful(outlet, outlet->from, outlet->reach);
-    while (entry < outlet->reach && !has_place(link_at(outlet, entry)))
-        entry = next_hopeful(outlet, entry + 1, outlet->reach);
-    return entry;
+    return first_place(outlet, outlet->from, outlet->reach);
+}
+
+/* It was invited for an earlier part. To keep the place for this one until step 3 would send others
+ * past it who have waited longer. */
+static void line_up_again(Outlet *outlet, Actor *actor, uint32_t entry)
+{
+    Link *link = link_at(outlet, entry);
+    Event *pass = decline(outlet, actor, entry);
+    pass->flags = PASS_TO_LINE_UP;
+    pass->time = outlet->since;
+    link->refused = true;
+    outlet->owes_notice |= link->wants_notice;
 }
 
 /* A part needs only one place kept for it until step 3, and others may want the rest. It will ask
@@ -197,17 +248,15 @@ static OUT_OF_LINE void keep_one_place(Outlet *outlet, Actor *actor)
 {
     if (outlet->invitations == 0)
         return;
+    for (uint32_t entry = outlet->from;
+         (entry = next_hopeful(outlet, entry, outlet->end)) < outlet->end; entry++)
+        if (link_at(outlet, entry)->invited && link_at(outlet, entry)->rank < outlet->since &&
+            (entry < outlet->reach || outlet->retries))
+            line_up_again(outlet, actor, entry);
     uint32_t kept = find_place(outlet);
     while (outlet->retries && kept < outlet->end && !has_place(link_at(outlet, kept)))
         kept++;
-    for (uint32_t entry = kept + (kept < outlet->reach || outlet->retries); entry < outlet->end;
-         entry++) {
-        entry = next_hopeful(outlet, entry, outlet->end);
-        if (entry < outlet->end && link_at(outlet, entry)->invited) {
-            decline(outlet, actor, entry);
-            outlet->reach = MIN(outlet->reach, entry);
-        }
-    }
+    give_up_places(outlet, actor, kept + (kept < outlet->reach || outlet->retries));
 }
 
 static OutletNews fall_back_later(Outlet *outlet, Actor *actor)
@@ -222,7 +271,7 @@ static OutletNews fall_back_later(Outlet *outlet, Actor *actor)
 static OutletNews look_further(Outlet *outlet, Actor *actor)
 {
     const uint32_t place = find_place(outlet);
-    if (place == outlet->from)
+    if (place == outlet->from && place < outlet->reach)
         return send_to(outlet, actor, place);
     if (place < outlet->end)
         return fall_back_later(outlet, actor);
@@ -261,13 +310,19 @@ static OutletNews use_place(Outlet *outlet, Actor *actor, uint32_t entry)
     hope_for(outlet, entry);
     if (outlet->state == OUTLET_EMPTY)
         return OUTLET_ROOM;
-    if (outlet->state == OUTLET_OFFERING || entry < outlet->from || entry >= outlet->end)
+    if (entry < outlet->from || entry >= outlet->end)
         return OUTLET_NOTHING;
+    if (outlet->state == OUTLET_OFFERING) {
+        if (outlet->keeps_no_place && link_at(outlet, entry)->invited)
+            give_up_place(outlet, actor, entry);
+        return OUTLET_NOTHING;
+    }
     return entry == outlet->from ? send_to(outlet, actor, entry) : fall_back_later(outlet, actor);
 }
 
-static OutletNews take_invitation(Outlet *outlet, Actor *actor, uint32_t entry)
+static OutletNews take_invitation(Outlet *outlet, Actor *actor, const Event *event)
 {
+    const uint32_t entry = event->entry;
     Link *link = link_at(outlet, entry);
     link->refused = false;
     if (link->invited) {
@@ -275,6 +330,7 @@ static OutletNews take_invitation(Outlet *outlet, Actor *actor, uint32_t entry)
         return OUTLET_NOTHING;
     }
     link->invited = true;
+    link->rank = event->flags & INVITE_BY_RANK ? event->time : TIME_NEVER;
     outlet->invitations++;
     return use_place(outlet, actor, entry);
 }
@@ -316,7 +372,7 @@ OutletNews outlet_handle(Outlet *outlet, Actor *actor, const Event *event)
         link_at(outlet, entry)->room++;
         return use_place(outlet, actor, entry);
     case EVENT_INVITE:
-        return take_invitation(outlet, actor, entry);
+        return take_invitation(outlet, actor, event);
     case EVENT_ACCEPT:
         return leave(outlet, actor);
     case EVENT_REFUSE:

@@ -12,10 +12,12 @@
 typedef struct {
     Actor *receiver;
     int64_t room; /* known to be there: UNLIMITED if it is open, or the credit */
+    Time rank;    /* for which it was invited, or TIME_NEVER if that does not matter */
     uint8_t mode; /* InletMode */
     uint8_t kind; /* EVENT_PART or EVENT_CONTROL */
     bool refused; /* it will invite us, so there is no use in offering */
     bool wants_notice;
+    bool relays;  /* its answer may take passes of step 3 */
     bool invited; /* it keeps a place until we offer or pass */
 } Link;
 
@@ -32,6 +34,7 @@ typedef struct {
     bool falls_back, has_no_room, checks_blocked, owes_notice;
     bool has_sole_credit; /* its one entry is a link with credit, so it never offers */
     bool retries;         /* set before outlet_try: the part has been down this list before */
+    bool keeps_no_place;  /* while this offer is away */
     uint16_t port;
     uint32_t count;
     uint32_t from, end; /* the entries that this part may use */
@@ -84,6 +87,8 @@ HOT_INLINE Part *outlet_take_back(Outlet *outlet)
 /* Declines every open invitation. Call it whenever there is no part for them, as after OUTLET_LEFT.
  */
 void outlet_pass(Outlet *outlet, Actor *actor);
+/* The same but for the first place among these entries, when only one part can come. */
+void outlet_pass_all_but_one(Outlet *outlet, Actor *actor, uint32_t from, uint32_t end);
 /* No part waits here any more, though none has left: one that was taken back was dropped, say. */
 void outlet_give_notice(Outlet *outlet, Actor *actor);
 /* Whether an offer to these entries might be taken now. If not, OUTLET_ROOM will say when. */

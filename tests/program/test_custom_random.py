@@ -1,9 +1,9 @@
 """Custom actors that act at random, in random networks full of ties."""
 
-import os
 import random
 
 import pytest
+from seeds import seeds
 
 # Whatever else it does, each part has a forward to an output that is never cancelled.
 SCRIPT = """
@@ -65,7 +65,7 @@ def network(dice):
 
 
 # In 61, two senders have several parts turned away. In 108, a part has two ways to one machine.
-@pytest.mark.parametrize("seed", [61, 108, *range(int(os.environ.get("TAKT_NETWORKS", "25")))])
+@pytest.mark.parametrize("seed", [61, 108, *seeds(25)])
 def test_no_part_is_lost_or_forgotten_in_any_placement(everywhere, write, seed):
     write("s.lua", SCRIPT)
     model = network(random.Random(seed))

@@ -13,6 +13,7 @@ import rig
 from rig import Plc
 from rig_fixtures import bench, line  # noqa: F401
 from running import children_of, wait_until
+from seeds import seeds
 
 # ruff: noqa: F811
 
@@ -182,7 +183,7 @@ def random_shop(seed):
     return model | {"run": {"seed": seed, **some(until="40 min", warmup="5 min")}}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TAKT_SEEDS", 6))))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_any_shop_is_the_same_with_a_faithful_machine_and_in_replay(bench, run, seed):
     model = random_shop(seed)
     simulated = run(model)

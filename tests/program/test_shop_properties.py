@@ -1,16 +1,13 @@
-"""Random shops that mix every interruption, checked by an account of the work kept from the trace.
+"""Random shops that mix every interruption, checked by an account of the work kept from the trace."""
 
-TAKT_SEEDS=FROM:TO tries other seeds than the usual.
-"""
-
-import os
 import random
 from collections import Counter
 from itertools import groupby
 
 import pytest
+from seeds import seeds
 
-SEEDS = range(*map(int, os.environ.get("TAKT_SEEDS", "0:120").split(":")))
+SEEDS = seeds(120)
 RULES = ["fifo", "lifo", "oldest", "priority", "edd", "spt", "lpt", "mwkr", "mor"]
 PICKS = ["longest_idle", "first", "fastest", "least_setup", "random"]
 POLICIES = ["resume", "restart", "scrap", "release"]
