@@ -3,8 +3,8 @@
 A page runs from top to bottom with takt installed, in a fresh folder that has a copy of share/takt.
 
     ```sh        runs under `bash -e`
-    ```console   the lines that begin with `$ ` run, and each other line must appear in the output,
-                 in order; spacing is ignored, and `...` stands for anything
+    ```console   the lines that begin with `$ ` run so too, and each other line must appear in the
+                 output, in order; spacing is ignored, and `...` stands for anything
     ```yaml      with a top-level `actors:`, it must pass `takt check`
 
 Comments just before a block change that:
@@ -40,7 +40,7 @@ def shell(script, folder, environment):
     """The status and the output. Whatever the script left in the background is ended."""
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(
-            ["bash", "-c", script],
+            ["bash", "-e", "-c", script],
             cwd=folder,
             env=environment | {"HOME": str(folder), "XDG_CONFIG_HOME": str(folder)},
             stdin=subprocess.DEVNULL,
@@ -91,21 +91,22 @@ def try_block(block, folder, environment):
     if "not run" in marks:
         return None
 
+    shown = []
     if language == "console":
         script, shown = split_console(body)
-        _, output = shell(script, folder, environment)
-        missing = first_missing(shown, output)
-        return missing and f"the line\n{missing}\nis not in the output:\n{output}"
-    if language == "yaml" and re.search(r"^actors:", body, re.MULTILINE):
+    elif language == "yaml" and re.search(r"^actors:", body, re.MULTILINE):
         model = marks.get("file", "unnamed.yaml")
         (folder / model).write_text(body)
         script = f"takt check {model}"
     elif language in ("sh", "bash") and "file" not in marks:
-        script = f"set -e -o pipefail\n{body}"
+        script = f"set -o pipefail\n{body}"
     else:
         return None
     status, output = shell(script, folder, environment)
-    return None if status == int(marks.get("exit", 0)) else f"exit {status}:\n{output}"
+    if status != int(marks.get("exit", 0)):
+        return f"exit {status}:\n{output}"
+    missing = first_missing(shown, output)
+    return missing and f"the line\n{missing}\nis not in the output:\n{output}"
 
 
 @each_page
