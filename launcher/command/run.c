@@ -3,6 +3,7 @@
 
 #include "command/arguments.h"
 #include "command/interrupt.h"
+#include "equipment/pacing.h"
 #include "error.h"
 #include "report/console.h"
 #include "report/json.h"

@@ -3,7 +3,7 @@
 #define TAKT_DEVICE_H
 
 #include "equipment/handshake.h"
-#include "run/hooks.h"
+#include "equipment/pacing.h"
 
 typedef struct Device Device;
 

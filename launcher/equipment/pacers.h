@@ -2,7 +2,7 @@
 #ifndef TAKT_PACERS_H
 #define TAKT_PACERS_H
 
-#include "run/hooks.h"
+#include "equipment/pacing.h"
 
 /* Follows the wall clock, the equipment, or both. */
 Pacer *live_pacer_new(const Scenario *scenario, const PacingOptions *options, uint64_t seed);

@@ -4,8 +4,8 @@
 #ifndef TAKT_WATCH_H
 #define TAKT_WATCH_H
 
-#include "run/hooks.h"
 #include "run/observer.h"
+#include "run/pacer.h"
 
 typedef struct Watch Watch;
 

@@ -20,7 +20,7 @@ typedef struct {
     uint32_t given, done;
     Average *average;
     Figure figure; /* that `precision` is for */
-    Tally tally;
+    Estimator estimator;
     bool cut_short;
     Effort effort; /* of the pool */
 } Study;
@@ -47,13 +47,13 @@ StoppingRule study_stopping_rule(const StudyOptions *options, uint32_t replicati
 
 static bool is_complete(const Study *study)
 {
-    return tally_suffices(&study->tally, study->done, study->rule);
+    return estimator_suffices(&study->estimator, study->done, study->rule);
 }
 
 /* An interval shrinks with the root of the number. */
 static uint64_t expected_total(const Study *study)
 {
-    const Estimate estimate = tally_estimate(&study->tally);
+    const Estimate estimate = estimator_result(&study->estimator);
     const double excess = estimate.half_width / (study->options->precision * estimate.mean);
     return (uint64_t)fmin(fmax(ceil(study->done * excess * excess), study->rule.least),
                           study->rule.most);
@@ -72,7 +72,7 @@ static bool add(Study *study, const Results *results, GError **error)
         return false;
     }
     if (study->options->precision > 0)
-        tally_add(&study->tally, figure_value(&study->figure, results));
+        estimator_add(&study->estimator, figure_value(&study->figure, results));
     study->done++;
     return true;
 }
@@ -167,9 +167,9 @@ static void note_imprecision(const Study *study, const char *figure)
 {
     const StudyOptions *options = study->options;
     if (options->precision <= 0 || !options->session.notice || study->cut_short ||
-        tally_is_tight(&study->tally, options->precision))
+        estimator_is_tight(&study->estimator, options->precision))
         return;
-    const Estimate estimate = tally_estimate(&study->tally);
+    const Estimate estimate = estimator_result(&study->estimator);
     g_autofree char *text =
         isnan(estimate.half_width)
             ? g_strdup_printf("--precision was not reached: %s has no value", figure)
@@ -223,8 +223,8 @@ static bool check_equipment(const Study *study, GError **error)
 
 static uint64_t memory_needed(const Study *study)
 {
-    /* Beside the tallies, results wait for their turn, and are packed and unpacked. */
-    const uint64_t averaging = ACTOR_FIGURES * sizeof(Tally) + (LEAD + 1) * sizeof(ActorResult);
+    /* Beside the estimators, results wait for their turn, and are packed and unpacked. */
+    const uint64_t averaging = ACTOR_FIGURES * sizeof(Estimator) + (LEAD + 1) * sizeof(ActorResult);
     const Model *model = study->scenario->model;
     const uint64_t running =
         study->options->session.processes == 1

@@ -4,7 +4,7 @@
 #define TAKT_STUDY_H
 
 #include "run/session.h"
-#include "study/tally.h"
+#include "study/estimator.h"
 
 #define DEFAULT_FIGURE "parts.flow_time.mean"
 

@@ -132,10 +132,10 @@ GArray *sweep_order(const Sweep *sweep)
 /* Replication k of every point has the same random numbers, so most of the noise cancels. */
 static Estimate paired_difference(const Point *point, const Point *best)
 {
-    Tally tally = {0};
+    Estimator estimator = {0};
     for (uint32_t k = 0; k < MIN(point->replications, best->replications); k++)
-        tally_add(&tally, point->samples[k] - best->samples[k]);
-    return tally_estimate(&tally);
+        estimator_add(&estimator, point->samples[k] - best->samples[k]);
+    return estimator_result(&estimator);
 }
 
 void sweep_rank(Sweep *sweep)

@@ -3,9 +3,9 @@
 #define TAKT_SWEEP_H
 
 #include "run/naming.h"
+#include "study/estimator.h"
 #include "study/grid.h"
 #include "study/study.h"
-#include "study/tally.h"
 
 typedef enum { BEST_NATURAL, BEST_LEAST, BEST_MOST } Best;
 

@@ -109,10 +109,10 @@ static void conclude(Sweep *sweep, Point *point, const Gathering *gathering)
     point->samples = g_new(double, point->replications);
     const double *table = (const void *)values->data;
     for (uint32_t figure = 0; figure < width; figure++) {
-        Tally tally = {0};
+        Estimator estimator = {0};
         for (size_t k = 0; k < point->replications; k++)
-            tally_add(&tally, table[k * width + figure]);
-        point->estimates[figure] = tally_estimate(&tally);
+            estimator_add(&estimator, table[k * width + figure]);
+        point->estimates[figure] = estimator_result(&estimator);
     }
     for (size_t k = 0; k < point->replications; k++)
         point->samples[k] = table[k * width];

@@ -88,15 +88,15 @@ static GVariant *run_point(const Scenario *scenario, SessionOptions options, con
     g_autoptr(GArray) figures = find_figures(scenario->model, task->figures);
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     PointAnswer answer = {.values = values};
-    Tally leading = {0};
+    Estimator leading = {0};
     for (uint32_t done = 0;
-         answer.end != END_INTERRUPTED && !tally_suffices(&leading, done, task->rule); done++) {
+         answer.end != END_INTERRUPTED && !estimator_suffices(&leading, done, task->rule); done++) {
         options.replication = task->first + done;
         g_autoptr(Results) results = session_run(scenario, &options, error);
         if (!results)
             return NULL;
         note_replication(&answer, results, figures);
-        tally_add(&leading, g_array_index(values, double, values->len - figures->len));
+        estimator_add(&leading, g_array_index(values, double, values->len - figures->len));
         /* A short run ends before its session looks. */
         if (session_is_interrupted(&options))
             answer.end = END_INTERRUPTED;

@@ -4,7 +4,7 @@
 #define TAKT_TASK_H
 
 #include "run/session.h"
-#include "study/tally.h"
+#include "study/estimator.h"
 
 /* One replication of the scenario. The answer is for results_unpack. */
 GVariant *task_of_replication(uint32_t replication, Time warmup);

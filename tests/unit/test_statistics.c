@@ -1,4 +1,4 @@
-#include "study/tally.h"
+#include "study/estimator.h"
 #include "study/warmup.h"
 
 #include <setjmp.h>
@@ -29,10 +29,10 @@ static void quantiles_are_those_of_the_tables(void **state)
 static void an_interval_keeps_its_digits_far_from_zero(void **state)
 {
     (void)state;
-    Tally tally = {0};
+    Estimator estimator = {0};
     for (int i = 1; i <= 5; i++)
-        tally_add(&tally, 1e12 + i);
-    const Estimate estimate = tally_estimate(&tally);
+        estimator_add(&estimator, 1e12 + i);
+    const Estimate estimate = estimator_result(&estimator);
     assert_near(estimate.mean, 1e12 + 3, 0);
     assert_near(estimate.half_width, 2.776445 * sqrt(2.5 / 5), 1e-6);
 }
@@ -40,16 +40,16 @@ static void an_interval_keeps_its_digits_far_from_zero(void **state)
 static void missing_values_are_skipped(void **state)
 {
     (void)state;
-    Tally tally = {0};
-    tally_add(&tally, NAN);
-    assert_true(isnan(tally_estimate(&tally).mean));
-    tally_add(&tally, 0.1);
-    assert_true(isnan(tally_estimate(&tally).half_width));
-    assert_false(tally_is_tight(&tally, 0.5));
-    tally_add(&tally, 0.1);
-    tally_add(&tally, 0.1);
-    assert_near(tally_estimate(&tally).mean, 0.1, 0);
-    assert_near(tally_estimate(&tally).half_width, 0, 0);
+    Estimator estimator = {0};
+    estimator_add(&estimator, NAN);
+    assert_true(isnan(estimator_result(&estimator).mean));
+    estimator_add(&estimator, 0.1);
+    assert_true(isnan(estimator_result(&estimator).half_width));
+    assert_false(estimator_is_tight(&estimator, 0.5));
+    estimator_add(&estimator, 0.1);
+    estimator_add(&estimator, 0.1);
+    assert_near(estimator_result(&estimator).mean, 0.1, 0);
+    assert_near(estimator_result(&estimator).half_width, 0, 0);
 }
 
 static void mser_drops_the_transient_and_no_more(void **state)

@@ -1,4 +1,4 @@
-#include "study/tally.h"
+#include "study/estimator.h"
 
 #include <glib.h>
 #include <math.h>
@@ -56,36 +56,37 @@ double student_t(uint32_t degrees_of_freedom)
     return quantiles[degrees_of_freedom];
 }
 
-void tally_add(Tally *tally, double value)
+void estimator_add(Estimator *estimator, double value)
 {
     if (isnan(value))
         return;
-    if (tally->count++ == 0)
-        tally->first = value;
-    const double difference = value - tally->first;
-    tally->sum += difference;
-    tally->squares += difference * difference;
+    if (estimator->count++ == 0)
+        estimator->first = value;
+    const double difference = value - estimator->first;
+    estimator->sum += difference;
+    estimator->squares += difference * difference;
 }
 
-Estimate tally_estimate(const Tally *tally)
+Estimate estimator_result(const Estimator *estimator)
 {
-    if (tally->count < 2)
-        return (Estimate){tally->count ? tally->first : NAN, NAN};
-    const double count = tally->count;
-    const double variance = fmax(tally->squares - tally->sum * tally->sum / count, 0) / (count - 1);
-    return (Estimate){tally->first + tally->sum / count,
-                      student_t(tally->count - 1) * sqrt(variance / count)};
+    if (estimator->count < 2)
+        return (Estimate){estimator->count ? estimator->first : NAN, NAN};
+    const double count = estimator->count;
+    const double variance =
+        fmax(estimator->squares - estimator->sum * estimator->sum / count, 0) / (count - 1);
+    return (Estimate){estimator->first + estimator->sum / count,
+                      student_t(estimator->count - 1) * sqrt(variance / count)};
 }
 
-bool tally_is_tight(const Tally *tally, double precision)
+bool estimator_is_tight(const Estimator *estimator, double precision)
 {
-    const Estimate estimate = tally_estimate(tally);
+    const Estimate estimate = estimator_result(estimator);
     return estimate.half_width <= precision * fabs(estimate.mean);
 }
 
-bool tally_suffices(const Tally *tally, uint32_t replications, StoppingRule rule)
+bool estimator_suffices(const Estimator *estimator, uint32_t replications, StoppingRule rule)
 {
     return replications >= rule.least &&
-           (rule.precision <= 0 || replications >= rule.most || tally->count == 0 ||
-            tally_is_tight(tally, rule.precision));
+           (rule.precision <= 0 || replications >= rule.most || estimator->count == 0 ||
+            estimator_is_tight(estimator, rule.precision));
 }

@@ -1,6 +1,6 @@
 /* The mean of a figure over replications, with its Student-t interval, in constant memory. */
-#ifndef TAKT_TALLY_H
-#define TAKT_TALLY_H
+#ifndef TAKT_ESTIMATOR_H
+#define TAKT_ESTIMATOR_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,7 +10,7 @@
 typedef struct {
     double first, sum, squares;
     uint32_t count;
-} Tally;
+} Estimator;
 
 /* `half_width` is that of the 95% interval. The mean needs one value and the interval two, or they
  * are NAN. */
@@ -19,20 +19,20 @@ typedef struct {
 } Estimate;
 
 /* NAN is skipped. */
-void tally_add(Tally *tally, double value);
-Estimate tally_estimate(const Tally *tally);
+void estimator_add(Estimator *estimator, double value);
+Estimate estimator_result(const Estimator *estimator);
 
 /* Whether the half-width is at most that share of the mean. */
-bool tally_is_tight(const Tally *tally, double precision);
+bool estimator_is_tight(const Estimator *estimator, double precision);
 
 /* When there are enough replications. */
 typedef struct {
     uint32_t least, most;
-    double precision; /* for tally_is_tight; 0 to stop at `least` */
+    double precision; /* for estimator_is_tight; 0 to stop at `least` */
 } StoppingRule;
 
 /* More replications are no help to a figure that has no value. */
-bool tally_suffices(const Tally *tally, uint32_t replications, StoppingRule rule);
+bool estimator_suffices(const Estimator *estimator, uint32_t replications, StoppingRule rule);
 
 /* The 0.975 quantile of Student's t. */
 double student_t(uint32_t degrees_of_freedom);
