@@ -32,16 +32,12 @@ def takes(key: Schema) -> str:
     return {"object": "map", "array": "list", **TYPES}.get(key["type"], str(key["type"]))
 
 
-def sentence(text: str) -> str:
-    return text[0].upper() + text[1:].removesuffix(".") + "."
-
-
 def rows(section: Schema, skipped: tuple[str, ...] = (), prefix: str = "") -> Iterator[str]:
     for name, key in section.get("properties", {}).items():
         if name in skipped or "description" not in key:
             continue
         required = " Required." if name in section.get("required", []) else ""
-        yield f"| `{prefix}{name}` | {takes(key)} | {sentence(key['description'])}{required} |"
+        yield f"| `{prefix}{name}` | {takes(key)} | {key['description']}{required} |"
         yield from rows(key, prefix=f"{prefix}{name}.")
 
 

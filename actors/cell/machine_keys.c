@@ -5,7 +5,7 @@
 
 static const Key setup_keys[] = {
     {.name = "by",
-     .kind = KEY_NAME,
+     .kind = KEY_ATTRIBUTE,
      .offset = offsetof(Setup, by),
      .help = "The attribute whose change needs a setup. Without it, every part needs one."},
     {.name = "time",

@@ -58,9 +58,9 @@ static bool wire(Wiring *wiring, Group *group)
 
 static const Key keys[] = {
     {"resource", KEY_ACTOR, offsetof(Claim, resource), .required = true, .actor_type = "resource",
-     .help = "what each part takes"},
+     .help = "What each part takes."},
     {"amount", KEY_COUNT, offsetof(Claim, amount), .minimum = 1, .fallback = 1,
-     .help = "how much of it"},
+     .help = "How much of it."},
     {0},
 };
 

@@ -43,9 +43,9 @@ static bool wire(Wiring *wiring, Group *group)
 
 static const Key keys[] = {
     {"inputs", KEY_ACTORS, offsetof(Settings, inputs.list), .required = true,
-     .help = "the senders; the composite has one part from each, in this order"},
-    {"match", KEY_NAME, offsetof(Settings, match),
-     .help = "only parts that agree in this attribute go together"},
+     .help = "The senders; the composite has one part from each, in this order."},
+    {"match", KEY_ATTRIBUTE, offsetof(Settings, match),
+     .help = "Only parts that agree in this attribute go together."},
     {0},
 };
 

@@ -34,9 +34,9 @@ static bool wire(Wiring *wiring, Group *group)
 
 static const Key keys[] = {
     {"size", KEY_COUNT, offsetof(Settings, size), .required = true, .minimum = 1,
-     .help = "how many parts make a batch"},
-    {"match", KEY_NAME, offsetof(Settings, match),
-     .help = "only parts that agree in this attribute go together"},
+     .help = "How many parts make a batch."},
+    {"match", KEY_ATTRIBUTE, offsetof(Settings, match),
+     .help = "Only parts that agree in this attribute go together."},
     {0},
 };
 

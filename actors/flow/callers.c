@@ -3,17 +3,14 @@
 static guint caller_hash(gconstpointer key)
 {
     const Caller *caller = key;
-    return ((caller->sender.actor->id * 31U + caller->sender.entry) * 31U + caller->sender.port) *
-               65599U +
-           caller->line;
+    return sender_hash(caller->sender) * 65599U + caller->line;
 }
 
 static gboolean caller_equal(gconstpointer first, gconstpointer second)
 {
     const Caller *a = first;
     const Caller *b = second;
-    return a->sender.actor == b->sender.actor && a->sender.entry == b->sender.entry &&
-           a->sender.port == b->sender.port && a->line == b->line;
+    return sender_equal(a->sender, b->sender) && a->line == b->line;
 }
 
 GHashTable *callers_new(void)

@@ -123,16 +123,16 @@ static bool wire(Wiring *wiring, Group *group)
 
 static const Key keys[] = {
     {"time", KEY_TIME_VALUE, offsetof(Settings, time), .required = true,
-     .help = "how long each part stays"},
+     .help = "How long each part stays."},
     {"capacity", KEY_COUNT, offsetof(Settings, capacity), .minimum = 1, .fallback = UNLIMITED,
-     .help = "the most parts that it holds, blocked ones included; no limit by default"},
+     .help = "The most parts that it holds, blocked ones included; no limit by default."},
     {0},
 };
 
 const ActorType delay_type = {
     .name = "delay",
     .help = "Holds many parts at once, each for its own time: an oven, a conveyor, a transport.",
-    .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS,
+    .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS | TRAIT_DELAYS,
     .keys = keys,
     .settings_size = sizeof(Settings),
     .wire = wire,

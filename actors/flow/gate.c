@@ -89,9 +89,9 @@ static const char *const modes[] = {"enable", "release", NULL};
 
 static const Key keys[] = {
     {"mode", KEY_WORD, offsetof(Settings, mode), .words = modes,
-     .help = "enable: open while the last control value is above 0; release: each control lets "
-             "one part through in its instant"},
-    {"open", KEY_FLAG, offsetof(Settings, open), .help = "open until the first control comes"},
+     .help = "With enable, it is open while the last control value is above 0. With release, each "
+             "control lets one part through in its instant."},
+    {"open", KEY_FLAG, offsetof(Settings, open), .help = "Open until the first control comes."},
     {0},
 };
 

@@ -46,9 +46,10 @@ static const char *const selections[] = {"all", "round_robin", "equiprobable", "
 
 static const Key keys[] = {
     {"inputs", KEY_ACTORS, offsetof(Settings, inputs.list), .required = true,
-     .help = "the senders, in the order of the ports"},
+     .help = "The senders, in the order of the ports."},
     {"select", KEY_WORD, offsetof(Settings, select), .words = selections,
-     .help = "all merges, serving the inputs in order; the others open one input and wait for it"},
+     .help = "With all, it merges and serves the inputs in order. The others open one input and "
+             "wait for it."},
     {0},
 };
 

@@ -64,8 +64,8 @@ static bool wire(Wiring *wiring, Group *group)
 }
 
 static const Key keys[] = {
-    {"tag", KEY_NAME, offsetof(Settings, tag), .required = true,
-     .help = "every queue with this under 'listen' gets a copy"},
+    {"tag", KEY_TAG, offsetof(Settings, tag), .required = true,
+     .help = "Every queue with this under 'listen' gets a copy."},
     {0},
 };
 

@@ -77,7 +77,7 @@ static const char *const selections[] = {"first_free", "round_robin", "equiproba
 
 static const Key keys[] = {
     {"select", KEY_SELECTION, offsetof(Settings, select), .words = selections,
-     .help = "which output a part takes; but for first_free, it waits for that one"},
+     .help = "Which output a part takes; but for first_free, it waits for that one."},
     {0},
 };
 

@@ -5,21 +5,10 @@
  */
 #include "flow/queue.h"
 
-#include "flow/fan.h"
 #include "flow/shelf.h"
 #include "kernel/departures.h"
 
-enum { WHEN_FULL_BLOCK, WHEN_FULL_DROP_OLDEST };
 enum { PORT_TO, PORT_IMPATIENT };
-
-typedef struct {
-    int64_t capacity, initial;
-    Rule rule;
-    int when_full;
-    bool token;
-    Symbol listen;
-    ActorList impatient_to;
-} Settings;
 
 /* What only a queue with a shelf needs. */
 typedef struct {
@@ -40,12 +29,12 @@ typedef struct {
     Extras *extras;
 } Queue;
 
-static const Settings *settings_of(const Queue *queue)
+static const QueueSettings *settings_of(const Queue *queue)
 {
     return queue->actor.group->settings;
 }
 
-static bool drops_oldest(const Settings *settings)
+static bool drops_oldest(const QueueSettings *settings)
 {
     return settings->when_full == WHEN_FULL_DROP_OLDEST && settings->capacity != UNLIMITED;
 }
@@ -60,7 +49,7 @@ static void handle_with_shelf(Actor *actor, const Event *event);
 static void put_up_shelf(Queue *queue)
 {
     Actor *actor = &queue->actor;
-    const Settings *settings = settings_of(queue);
+    const QueueSettings *settings = settings_of(queue);
     Extras *extras = queue->extras = g_new0(Extras, 1);
     shelf_start(&extras->shelf, &settings->rule, drops_oldest(settings));
     extras->picks = !rule_is_fifo(&settings->rule);
@@ -290,7 +279,7 @@ static void handle(Actor *actor, const Event *event)
 static void fill(Actor *actor, G_GNUC_UNUSED const Event *event)
 {
     Queue *queue = (Queue *)actor;
-    const Settings *settings = settings_of(queue);
+    const QueueSettings *settings = settings_of(queue);
     actor->handle = queue->extras ? handle_with_shelf : handle;
     for (int64_t number = 1; number <= settings->initial; number++)
         enter(queue, part_create(actor, (uint64_t)number, settings->token), ACTOR_NONE);
@@ -300,7 +289,7 @@ static void fill(Actor *actor, G_GNUC_UNUSED const Event *event)
 
 static int64_t room(const Model *model, ActorId actor)
 {
-    const Settings *settings = model->actors[actor].group->settings;
+    const QueueSettings *settings = model->actors[actor].group->settings;
     if (settings->capacity == UNLIMITED || drops_oldest(settings))
         return UNLIMITED;
     return settings->capacity - settings->initial;
@@ -309,7 +298,7 @@ static int64_t room(const Model *model, ActorId actor)
 static void start(Actor *actor)
 {
     Queue *queue = (Queue *)actor;
-    const Settings *settings = settings_of(queue);
+    const QueueSettings *settings = settings_of(queue);
     inlet_start(&queue->inlet, actor, room(actor_model(actor), actor->id));
     outlet_start(&queue->out.outlet, actor, &actor->group->to, PORT_TO);
     if (!rule_is_fifo(&settings->rule) || drops_oldest(settings) || settings->impatient_to.count)
@@ -346,46 +335,13 @@ static void stop(Actor *actor)
     g_free(extras);
 }
 
-static bool wire(Wiring *wiring, Group *group)
-{
-    const Settings *settings = group->settings;
-    if (settings->initial > settings->capacity)
-        return wiring_refuse(wiring, group, "initial",
-                             "%" G_GINT64_FORMAT " parts do not fit; raise 'capacity' to match",
-                             settings->initial);
-    if (settings->initial > DEFAULT_MAX_PARTS / group->members.count)
-        return wiring_refuse(wiring, group, "initial",
-                             "a queue or a group of them starts with at most %d parts",
-                             DEFAULT_MAX_PARTS);
-    wiring_count_places(wiring, group, settings->capacity);
-    return true;
-}
-
-static const char *const when_full_words[] = {"block", "drop_oldest", NULL};
-
-static const Key keys[] = {
-    {"capacity", KEY_COUNT, offsetof(Settings, capacity), .minimum = 1, .fallback = UNLIMITED,
-     .help = "the most parts that it holds; no limit by default"},
-    {"rule", KEY_RULE, offsetof(Settings, rule), .help = "which part may leave; fifo by default"},
-    {"when_full", KEY_WORD, offsetof(Settings, when_full), .words = when_full_words,
-     .help = "block the sender, or drop the part that has been here longest"},
-    {"initial", KEY_COUNT, offsetof(Settings, initial), .help = "how many parts it starts with"},
-    {"token", KEY_FLAG, offsetof(Settings, token),
-     .help = "the initial parts are cards or signals, not products"},
-    {"listen", KEY_NAME, offsetof(Settings, listen),
-     .help = "it gets a copy of each part that reaches a multicast with this tag"},
-    {"impatient_to", KEY_RECEIVERS, offsetof(Settings, impatient_to),
-     .help = "where a part goes when its 'patience' has run out; by default it is dropped"},
-    {0},
-};
-
 const ActorType queue_type = {
     .name = "queue",
     .help = "Holds parts until the next actor has room, and lets the best one go first.",
     .traits = TRAIT_RECEIVES | TRAIT_SENDS | TRAIT_HOLDS,
-    .keys = keys,
-    .settings_size = sizeof(Settings),
-    .wire = wire,
+    .keys = queue_keys,
+    .settings_size = sizeof(QueueSettings),
+    .wire = queue_wire,
     .room = room,
     .state_size = sizeof(Queue),
     .start = start,
@@ -393,8 +349,3 @@ const ActorType queue_type = {
     .waits = waits,
     .stop = stop,
 };
-
-bool queue_listens_to(const Group *group, Symbol tag)
-{
-    return group->type == &queue_type && ((const Settings *)group->settings)->listen == tag;
-}

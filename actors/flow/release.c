@@ -31,9 +31,9 @@ static bool wire(Wiring *wiring, Group *group)
 
 static const Key keys[] = {
     {"resource", KEY_ACTOR, offsetof(Claim, resource), .required = true, .actor_type = "resource",
-     .help = "what each part gives back"},
+     .help = "What each part gives back."},
     {"amount", KEY_COUNT, offsetof(Claim, amount), .minimum = 1,
-     .help = "at most this much of it; by default all that the part holds"},
+     .help = "At most this much of it; by default all that the part holds."},
     {0},
 };
 

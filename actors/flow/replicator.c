@@ -66,7 +66,7 @@ static bool wire(Wiring *wiring, Group *group)
 
 static const Key keys[] = {
     {"copies", KEY_RECEIVERS, offsetof(Settings, copies), .required = true,
-     .help = "each of these gets a copy; one that finds no room is dropped"},
+     .help = "Each of these gets a copy; one that finds no room is dropped."},
     {0},
 };
 

@@ -200,9 +200,9 @@ bool claim_wire(Wiring *wiring, Group *group)
 
 static const Key keys[] = {
     {"amount", KEY_COUNT, offsetof(Settings, amount), .minimum = 1, .fallback = 1,
-     .help = "how many there are"},
+     .help = "How many there are."},
     {"shifts", KEY_SHIFTS, offsetof(Settings, shifts),
-     .help = "off shift it grants nothing; what is held is kept until it is given back"},
+     .help = "Off shift it grants nothing; what is held is kept until it is given back."},
     {0},
 };
 
@@ -215,9 +215,11 @@ const ActorType resource_type = {
     .settings_size = sizeof(Settings),
     .statistics =
         {
-            [UTILISATION] = {"utilisation", "the mean share of it in use", STATISTIC_SHARE},
-            [GRANTS] = {"grants", "requests that were served", STATISTIC_COUNT},
-            [MEAN_WAIT] = {"mean_wait", "of the requests that were served", STATISTIC_SECONDS},
+            [UTILISATION] = {"utilisation", "The mean share of it that was in use.",
+                             STATISTIC_SHARE},
+            [GRANTS] = {"grants", "How many requests were served.", STATISTIC_COUNT},
+            [MEAN_WAIT] = {"mean_wait", "How long those had waited, on average.",
+                           STATISTIC_SECONDS},
         },
     .signals = signals,
     .wire = wire,

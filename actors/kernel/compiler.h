@@ -1,4 +1,4 @@
-/* The only place that uses compiler extensions. */
+/* The only place that uses compiler extensions, apart from those behind GLib's macros. */
 #ifndef TAKT_COMPILER_H
 #define TAKT_COMPILER_H
 

@@ -57,6 +57,8 @@ PartFigures *figures_group(Figures *figures, Datum label)
         else
             low = middle + 1;
     }
+    if (figures->groups->len > GROUP_BY_LIMIT)
+        return figures->groups->pdata[0];
     PartFigures *group = g_new0(PartFigures, 1);
     group->label = label;
     g_ptr_array_insert(figures->groups, (gint)low, group);

@@ -87,7 +87,8 @@ Figures *figures_new(uint32_t actor_count);
 void figures_free(Figures *figures);
 /* Makes it ready to be collected into again. */
 void figures_clear(Figures *figures);
-/* The entry of `groups` with this label, added if need be. */
+/* The entry of `groups` with this label, added if need be. With one more than GROUP_BY_LIMIT the
+ * figures are void, and it adds no further. */
 PartFigures *figures_group(Figures *figures, Datum label);
 
 void part_figures_add(PartFigures *sum, const PartFigures *more);

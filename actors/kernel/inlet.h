@@ -82,6 +82,16 @@ static inline Sender sender_of(const Event *event)
     return (Sender){event->from, event->entry, event->port};
 }
 
+static inline guint sender_hash(Sender sender)
+{
+    return (sender.actor->id * 31U + sender.entry) * 31U + sender.port;
+}
+
+static inline bool sender_equal(Sender a, Sender b)
+{
+    return a.actor == b.actor && a.entry == b.entry && a.port == b.port;
+}
+
 void sender_accept(Actor *actor, Sender sender);
 void sender_refuse(Actor *actor, Sender sender, Part *part, unsigned flags);
 void sender_invite(Actor *actor, Sender sender);

@@ -21,6 +21,9 @@ typedef struct {
  * TIME_NEVER if it sends none. The caller frees the array. */
 Time *placement_lookaheads(const Model *model, const uint32_t *worker_of, uint32_t worker_count);
 
+/* The least time from any event at a member to anything that it sends. */
+Time group_lookahead(const Model *model, const Group *group);
+
 typedef struct {
     uint64_t seed;
     uint32_t replication;       /* from 0 */

@@ -151,7 +151,8 @@ typedef enum {
     KEY_COUNT,       /* int64_t, at least `minimum` */
     KEY_FACTOR,      /* double, above 0 */
     KEY_WORD,        /* int: the index in `words` */
-    KEY_NAME,        /* Symbol: an attribute's name, or a tag */
+    KEY_ATTRIBUTE,   /* Symbol: an attribute's name */
+    KEY_TAG,         /* Symbol: any other name */
     KEY_DURATION,    /* Time: a constant, at least `minimum` */
     KEY_MOMENT,      /* Time: a constant duration from the start, or a date */
     KEY_MOMENTS,     /* TimeList */

@@ -10,6 +10,12 @@ static void note_worker(uint32_t *only, uint32_t worker)
     *only = *only == NO_WORKER || *only == worker ? worker : SEVERAL_WORKERS;
 }
 
+/* A signal goes out as a part comes in. */
+Time group_lookahead(const Model *model, const Group *group)
+{
+    return group->type->lookahead && !group->watched ? group->type->lookahead(model, group) : 0;
+}
+
 Time *placement_lookaheads(const Model *model, const uint32_t *worker_of, uint32_t worker_count)
 {
     /* For each group: the one worker of its members, and that of all whom it sends to. */
@@ -28,8 +34,7 @@ Time *placement_lookaheads(const Model *model, const uint32_t *worker_of, uint32
         lookaheads[worker] = TIME_NEVER;
     for (uint32_t index = 0; index < model->group_count; index++) {
         const Group *group = &model->groups[index];
-        const Time least =
-            group->type->lookahead && !group->watched ? group->type->lookahead(model, group) : 0;
+        const Time least = group_lookahead(model, group);
         for (uint32_t i = 0; target[index] != NO_WORKER && i < group->members.count; i++) {
             const uint32_t worker = worker_of[group->members.ids[i]];
             if (worker != target[index])

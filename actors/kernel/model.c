@@ -79,6 +79,14 @@ const OrderList *group_orders(const Group *group)
     return NULL;
 }
 
+const Value *const *group_time_value(const Group *group, const char *name)
+{
+    for (const Key *key = group->type->keys; key && key->name; key++)
+        if (key->kind == KEY_TIME_VALUE && strcmp(key->name, name) == 0)
+            return group_setting(group, key);
+    return NULL;
+}
+
 static int compare_with_actor(const void *name, const void *actor)
 {
     return name_compare(name, ((const ActorInfo *)actor)->name);

@@ -28,6 +28,7 @@ typedef struct Group {
     /* Set by model_wire. */
     bool watched;     /* somebody reads a signal of a member */
     bool takes_parts; /* somebody sends parts to a member's main input */
+    bool makes_parts; /* it takes parts, but can also make its own; its type's `wire` says so */
     bool controlled;  /* somebody sends parts to a member's control port */
 } Group;
 
@@ -120,6 +121,9 @@ bool model_wire(Model *model, Mistake *mistake);
 
 /* The order list of a source, or NULL. */
 const OrderList *group_orders(const Group *group);
+
+/* The setting of a KEY_TIME_VALUE, or NULL if the type has no such key. */
+const Value *const *group_time_value(const Group *group, const char *name);
 
 /* ACTOR_NONE if there is none. */
 ActorId model_find_actor(const Model *model, const char *name);

@@ -1,180 +1,9 @@
-#include "kernel/outlet.h"
+/* The way of a part down an outlet's list. */
+#include "kernel/links.h"
 
 /* A part falls back one entry in each pass, so that it competes fairly with those of other senders.
  * This far down a list it skips what it knows to be full, or a long list would cost a pass each. */
 enum { ENTRIES_STEPPED = 8 };
-
-static Link *link_at(const Outlet *outlet, uint32_t entry)
-{
-    return entry == 0 ? (Link *)&outlet->first : &outlet->others[entry - 1];
-}
-
-static bool has_place(const Link *link)
-{
-    return link->room > 0 || link->invited;
-}
-
-static bool may_take(const Link *link)
-{
-    return has_place(link) || (link->mode == INLET_ASK && !link->refused);
-}
-
-/* A list of several has a bit for each entry that may take a part, so that the full ones of a long
- * list cost next to nothing. A bit is set at once, but cleared only when it is looked at. */
-static uint64_t *hopes(const Outlet *outlet)
-{
-    return (uint64_t *)(outlet->others + outlet->count - 1);
-}
-
-static void hope_for(Outlet *outlet, uint32_t entry)
-{
-    if (outlet->others)
-        hopes(outlet)[entry / 64] |= UINT64_C(1) << entry % 64;
-}
-
-/* The first entry from `entry` that may take a part, or `end`. */
-static uint32_t next_hopeful(const Outlet *outlet, uint32_t entry, uint32_t end)
-{
-    if (!outlet->others)
-        return entry < end && may_take(&outlet->first) ? entry : end;
-    while (entry < end) {
-        uint64_t *word = &hopes(outlet)[entry / 64];
-        const uint64_t ahead = *word >> entry % 64;
-        entry = ahead ? entry + lowest_bit(ahead) : (entry | 63) + 1;
-        if (ahead && may_take(link_at(outlet, entry)))
-            break;
-        if (ahead)
-            *word ^= UINT64_C(1) << entry % 64;
-    }
-    return MIN(entry, end);
-}
-
-/* The first entry from `entry` that has a place now, or `end`. */
-static uint32_t first_place(const Outlet *outlet, uint32_t entry, uint32_t end)
-{
-    entry = next_hopeful(outlet, entry, end);
-    while (entry < end && !has_place(link_at(outlet, entry)))
-        entry = next_hopeful(outlet, entry + 1, end);
-    return entry;
-}
-
-static bool is_open(const Model *model, const ActorList *receivers, uint32_t entry)
-{
-    return actor_list_is_control(receivers, entry) ||
-           model->actors[receivers->ids[entry]].inlet == INLET_OPEN;
-}
-
-bool receivers_are_open(const Model *model, const ActorList *receivers)
-{
-    return receivers->count == 0 || is_open(model, receivers, 0);
-}
-
-bool receivers_never_block(const Model *model, const ActorList *receivers)
-{
-    for (uint32_t entry = 0; entry < receivers->count; entry++)
-        if (is_open(model, receivers, entry))
-            return true;
-    return receivers->count == 0;
-}
-
-void outlet_start(Outlet *outlet, Actor *actor, const ActorList *receivers, uint16_t port)
-{
-    const Model *model = actor_model(actor);
-    *outlet = (Outlet){.port = port, .count = receivers->count};
-    if (receivers->count > 1)
-        outlet->others = g_malloc0((receivers->count - 1) * sizeof(Link) +
-                                   (receivers->count / 64 + 1) * sizeof(uint64_t));
-    for (uint32_t entry = 0; entry < receivers->count; entry++) {
-        const ActorId id = receivers->ids[entry];
-        Link *link = link_at(outlet, entry);
-        link->receiver = actor_peer(actor, id);
-        hope_for(outlet, entry);
-        link->kind = actor_list_is_control(receivers, entry) ? EVENT_CONTROL : EVENT_PART;
-        link->mode = is_open(model, receivers, entry) ? INLET_OPEN : model->actors[id].inlet;
-        link->relays = model->actors[id].group->type->traits & TRAIT_RELAYS;
-        if (link->mode == INLET_OPEN)
-            link->room = UNLIMITED;
-        else if (link->mode == INLET_CREDIT)
-            link->room = model->actors[id].group->type->room(model, id);
-    }
-    outlet->has_sole_credit = outlet->count == 1 && outlet->first.mode == INLET_CREDIT;
-    outlet->reach = outlet->end = outlet->count;
-}
-
-void outlet_stop(Outlet *outlet)
-{
-    g_free(outlet->others);
-}
-
-/* The entry whose credit this is, or `count`. */
-static uint32_t find_credit(const Outlet *outlet, const Actor *receiver)
-{
-    /* The members of a group mostly have ids in a row. */
-    uint32_t entry = outlet->others ? receiver->id - outlet->first.receiver->id : 0;
-    if (entry >= outlet->count || link_at(outlet, entry)->receiver != receiver ||
-        link_at(outlet, entry)->mode != INLET_CREDIT)
-        entry = 0;
-    while (entry < outlet->count && (link_at(outlet, entry)->receiver != receiver ||
-                                     link_at(outlet, entry)->mode != INLET_CREDIT))
-        entry++;
-    return entry;
-}
-
-bool outlet_owns(const Outlet *outlet, const Event *answer)
-{
-    if (answer->kind == EVENT_ROOM)
-        return find_credit(outlet, answer->from) < outlet->count;
-    return answer->port == outlet->port;
-}
-
-static Event *tell(const Outlet *outlet, Actor *actor, uint32_t entry, EventKind kind)
-{
-    Event *event = actor_send(actor, link_at(outlet, entry)->receiver, kind);
-    event->entry = entry;
-    event->port = outlet->port;
-    return event;
-}
-
-static Event *decline(Outlet *outlet, Actor *actor, uint32_t entry)
-{
-    link_at(outlet, entry)->invited = false;
-    outlet->invitations--;
-    return tell(outlet, actor, entry, EVENT_PASS);
-}
-
-static void pass_all_but(Outlet *outlet, Actor *actor, uint32_t kept)
-{
-    const uint32_t left = kept < outlet->count && link_at(outlet, kept)->invited;
-    for (uint32_t entry = 0; outlet->invitations > left; entry++) {
-        entry = next_hopeful(outlet, entry, outlet->count);
-        if (entry != kept && link_at(outlet, entry)->invited)
-            decline(outlet, actor, entry);
-    }
-}
-
-void outlet_pass(Outlet *outlet, Actor *actor)
-{
-    pass_all_but(outlet, actor, outlet->count);
-}
-
-void outlet_pass_all_but_one(Outlet *outlet, Actor *actor, uint32_t from, uint32_t end)
-{
-    const uint32_t kept = first_place(outlet, from, end);
-    pass_all_but(outlet, actor, kept < end ? kept : outlet->count);
-}
-
-OUT_OF_LINE void outlet_give_notice(Outlet *outlet, Actor *actor)
-{
-    for (uint32_t entry = 0; outlet->owes_notice && entry < outlet->count; entry++) {
-        Link *link = link_at(outlet, entry);
-        if (link->refused && link->wants_notice) {
-            link->refused = false;
-            hope_for(outlet, entry);
-            tell(outlet, actor, entry, EVENT_PASS)->flags = PASS_AS_NOTICE;
-        }
-    }
-    outlet->owes_notice = false;
-}
 
 static OutletNews leave(Outlet *outlet, Actor *actor)
 {
@@ -229,16 +58,24 @@ static uint32_t find_place(const Outlet *outlet)
     return first_place(outlet, outlet->from, outlet->reach);
 }
 
-/* It was invited for an earlier part. To keep the place for this one until step 3 would send others
- * past it who have waited longer. */
-static void line_up_again(Outlet *outlet, Actor *actor, uint32_t entry)
+/* To keep a place until step 3 by the rank of an earlier part would send others past it who have
+ * waited longer. */
+static void line_up_where_outdated(Outlet *outlet, Actor *actor, uint32_t end)
 {
-    Link *link = link_at(outlet, entry);
-    Event *pass = decline(outlet, actor, entry);
-    pass->flags = PASS_TO_LINE_UP;
-    pass->time = outlet->since;
-    link->refused = true;
-    outlet->owes_notice |= link->wants_notice;
+    for (uint32_t entry = outlet->from, unseen = outlet->invitations; unseen > 0; entry++) {
+        entry = first_place(outlet, entry, end);
+        if (entry == end)
+            return;
+        Link *link = link_at(outlet, entry);
+        unseen -= link->invited;
+        if (!link->invited || link->rank >= outlet->since)
+            continue;
+        Event *pass = decline(outlet, actor, entry);
+        pass->flags = PASS_TO_LINE_UP;
+        pass->time = outlet->since;
+        link->refused = true;
+        outlet->owes_notice |= link->wants_notice;
+    }
 }
 
 /* A part needs only one place kept for it until step 3, and others may want the rest. It will ask
@@ -248,15 +85,10 @@ static OUT_OF_LINE void keep_one_place(Outlet *outlet, Actor *actor)
 {
     if (outlet->invitations == 0)
         return;
-    for (uint32_t entry = outlet->from;
-         (entry = next_hopeful(outlet, entry, outlet->end)) < outlet->end; entry++)
-        if (link_at(outlet, entry)->invited && link_at(outlet, entry)->rank < outlet->since &&
-            (entry < outlet->reach || outlet->retries))
-            line_up_again(outlet, actor, entry);
-    uint32_t kept = find_place(outlet);
-    while (outlet->retries && kept < outlet->end && !has_place(link_at(outlet, kept)))
-        kept++;
-    give_up_places(outlet, actor, kept + (kept < outlet->reach || outlet->retries));
+    const uint32_t end = outlet->retries ? outlet->end : outlet->reach;
+    line_up_where_outdated(outlet, actor, end);
+    const uint32_t kept = first_place(outlet, outlet->from, end);
+    give_up_places(outlet, actor, kept + (kept < end));
 }
 
 static OutletNews fall_back_later(Outlet *outlet, Actor *actor)
@@ -380,11 +212,6 @@ OutletNews outlet_handle(Outlet *outlet, Actor *actor, const Event *event)
     default:
         return OUTLET_NOTHING;
     }
-}
-
-bool outlet_may_have_room(const Outlet *outlet, uint32_t from, uint32_t end)
-{
-    return outlet->count == 0 || next_hopeful(outlet, from, end) < end;
 }
 
 void outlet_trace_blocked(Actor *actor, Part *part, ActorId receiver)

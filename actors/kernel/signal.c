@@ -19,8 +19,7 @@ struct Signals {
     uint64_t counted_before[3]; /* entered, left and dropped in the warm-up */
 };
 
-static const char *const tally_signals[] = {"content", "length",  "entered",
-                                            "left",    "dropped", NULL};
+const char *const tally_signals[] = {"content", "length", "entered", "left", "dropped", NULL};
 
 static int find_word(const char *const *words, const char *word)
 {

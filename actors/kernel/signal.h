@@ -1,11 +1,13 @@
 /* Named numbers that one actor writes and others read. A change travels as a move, and the kernel
  * keeps the last value that has arrived, 0 at first, before it passes EVENT_SIGNAL to the reader.
- *
- * Every actor offers content (or length), entered, left and dropped. */
+ */
 #ifndef TAKT_SIGNAL_H
 #define TAKT_SIGNAL_H
 
 #include "kernel/actor.h"
+
+/* Those that every actor offers, ending with NULL. */
+extern const char *const tally_signals[];
 
 /* Sends the value to each reader, if it has changed. Cheap to skip: see Group.watched. */
 void signal_write(Actor *actor, Symbol name, double value);

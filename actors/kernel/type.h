@@ -16,6 +16,7 @@ typedef enum {
     TRAIT_CONTROL = 1 << 4,  /* has NAME.control */
     TRAIT_SHARES = 1 << 5,   /* reports the shares of a machine */
     TRAIT_LENDS_TO = 1 << 6, /* its `to` is for others to use, and it declares who does */
+    TRAIT_DELAYS = 1 << 7,   /* its parts stay for a time of their own, so they form no queue */
 } Trait;
 
 /* A figure of this type's own, in ActorFigures.extra. */

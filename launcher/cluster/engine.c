@@ -1,5 +1,6 @@
 #include "cluster/engine_driver.h"
 
+#include "cluster/label_count.h"
 #include "error.h"
 
 Engine *engine_start(const Scenario *scenario, const EngineOptions *options, GError **error)
@@ -63,7 +64,15 @@ void engine_reset_statistics(Engine *engine)
 bool engine_collect(Engine *engine, bool final, Figures *figures, GError **error)
 {
     figures_clear(figures);
-    return engine->driver->collect(engine, final, figures, error);
+    if (!engine->driver->collect(engine, final, figures, error))
+        return false;
+    /* The values of parts that have not ended are seen only now. */
+    if (!final || figures->groups->len <= GROUP_BY_LIMIT)
+        return true;
+    Fault fault = label_fault(engine->model, stamp_at(engine->clock));
+    engine_explain_fault(engine, &fault, error);
+    g_free(fault.text);
+    return false;
 }
 
 void engine_set_trace(Engine *engine, unsigned trace)

@@ -340,6 +340,14 @@ static void stop(Engine *engine)
     g_free(cluster);
 }
 
+/* Workers on one host share its memory. Each can still fill one actor, and have parts on the way.
+ */
+static uint64_t share_of_memory(const Model *model, uint64_t part_limit, uint32_t worker_count)
+{
+    const uint64_t least = model->run.max_parts + model->run.max_parts / 4 + model->actor_count;
+    return MIN(part_limit, MAX(part_limit / worker_count, least));
+}
+
 Engine *cluster_start(const Scenario *scenario, const EngineOptions *options, GError **error)
 {
     static const Driver driver = {
@@ -360,7 +368,7 @@ Engine *cluster_start(const Scenario *scenario, const EngineOptions *options, GE
     cluster->plan = plan_new(model, cluster->worker_of, worker_count);
     cluster->briefing = (Briefing){
         .seed = options->seed,
-        .part_limit = options->part_limit,
+        .part_limit = share_of_memory(model, options->part_limit, worker_count),
         .replication = options->replication,
         .outcomes = options->output.outcomes != NULL,
         .trace = options->trace,

@@ -5,15 +5,20 @@ struct LabelCount {
     Fault fault;
 };
 
+Fault label_fault(const Model *model, Stamp stamp)
+{
+    return (Fault){
+        FAULT_LIMIT, stamp, ACTOR_NONE,
+        g_strdup_printf(
+            "the attribute '%s' of group_by has over %d values; group by one that has few",
+            model->run.group_by ? model->run.group_by : "", GROUP_BY_LIMIT)};
+}
+
 LabelCount *label_count_new(const Model *model)
 {
     LabelCount *count = g_new(LabelCount, 1);
     count->first_ends = g_hash_table_new_full(datum_hash, datum_hash_equal, NULL, g_free);
-    count->fault =
-        (Fault){FAULT_LIMIT, STAMP_NEVER, ACTOR_NONE,
-                g_strdup_printf(
-                    "the attribute '%s' of group_by has over %d values; group by one that has few",
-                    model->run.group_by ? model->run.group_by : "", GROUP_BY_LIMIT)};
+    count->fault = label_fault(model, STAMP_NEVER);
     return count;
 }
 

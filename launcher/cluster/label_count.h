@@ -7,6 +7,9 @@
 
 typedef struct LabelCount LabelCount;
 
+/* The caller frees its text. */
+Fault label_fault(const Model *model, Stamp stamp);
+
 LabelCount *label_count_new(const Model *model);
 void label_count_free(LabelCount *count);
 

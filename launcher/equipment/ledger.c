@@ -104,12 +104,9 @@ bool ledger_report(Ledger *ledger, const Report *report)
 static double modelled_mean(const Ledger *ledger, uint32_t place)
 {
     const Group *group = ledger->model->actors[ledger->equipment->devices[place].actor].group;
-    for (const Key *key = group->type->keys; key->name; key++) {
-        if (key->kind != KEY_TIME_VALUE || strcmp(key->name, "interval") != 0)
-            continue;
-        const Value *value = *(const Value *const *)((const char *)group->settings + key->offset);
-        return value && !value->reads_part ? value->mean : NAN;
-    }
+    const Value *const *interval = group_time_value(group, "interval");
+    if (interval)
+        return *interval && !(*interval)->reads_part ? (*interval)->mean : NAN;
     return spread_mean(&ledger->accounts[place].modelled);
 }
 

@@ -141,14 +141,11 @@ static Place place_of_mistake(const Reader *reader, const Mistake *mistake)
 }
 
 /* No mistake, since a model may have a spare part of the plant; but mostly a `to` was forgotten. */
-static char *find_unreached(const Reader *reader)
+static char *find_unreached(const Model *model)
 {
-    const Model *model = reader->model;
     for (uint32_t i = 0; i < model->group_count; i++) {
         const Group *group = &model->groups[i];
-        const Entry *entry = &reader->actors->entries[i];
-        bool gets_parts = group->takes_parts || node_entry(entry->value, "initial") ||
-                          node_entry(entry->value, "script") || node_entry(entry->value, "library");
+        bool gets_parts = group->takes_parts || group->makes_parts;
         for (uint32_t j = 0; j < group->members.count && !gets_parts; j++)
             gets_parts = model->actors[group->members.ids[j]].determiner != ACTOR_NONE;
         if (!gets_parts && (group->type->traits & TRAIT_RECEIVES))
@@ -168,7 +165,7 @@ static bool read_scenario(Reader *reader, Scenario *scenario)
     Mistake mistake = {0};
     if (!model_wire(reader->model, &mistake))
         return reader_check(reader, place_of_mistake(reader, &mistake), mistake.text);
-    scenario->doubt = find_unreached(reader);
+    scenario->doubt = find_unreached(reader->model);
     return reader->has_equipment || reader->has_custom_code ||
            attribute_uses_check(reader->attributes, &reader->error);
 }

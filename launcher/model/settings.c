@@ -187,19 +187,14 @@ static const OrderList *await_orders(Reader *reader, const Node *node)
     return pending.list;
 }
 
-/* Every other name is that of an attribute. */
-static bool is_tag(const Key *key)
-{
-    return g_str_equal(key->name, "tag") || g_str_equal(key->name, "listen");
-}
-
 /* The kinds whose setting is a pointer. */
 static const void *read_pointer(Reader *reader, const Node *node, const Key *key)
 {
     switch (key->kind) {
-    case KEY_NAME:
-        return is_tag(key) ? reader_name(reader, node, key->name)
-                           : reader_attribute(reader, node, key->name);
+    case KEY_ATTRIBUTE:
+        return reader_attribute(reader, node, key->name);
+    case KEY_TAG:
+        return reader_name(reader, node, key->name);
     case KEY_TIME_VALUE:
         return read_value(reader, node, VALUE_FOR_DURATION, NULL);
     case KEY_SECTION:

@@ -28,11 +28,6 @@ static int compare_arrows(gconstpointer first, gconstpointer second)
     return (int)a->kind - (int)b->kind;
 }
 
-static bool is_type(const Group *group, const char *name)
-{
-    return strcmp(group->type->name, name) == 0;
-}
-
 /* Adds the signals, and takes the links that reach only a control port out of `carrying`. */
 static void add_own_arrows(const Model *model, const Group *group, GHashTable *carrying,
                            GArray *arrows)
@@ -70,7 +65,7 @@ static void add_links(const Model *model, GHashTable *carrying, GArray *arrows)
         const ActorId determiner = model->actors[model->groups[link->to].members.ids[0]].determiner;
         const bool assigns =
             determiner != ACTOR_NONE && model->actors[determiner].group->index == link->from;
-        if (is_type(&model->groups[link->from], "resource") && link->answered)
+        if (g_str_equal(model->groups[link->from].type->name, "resource") && link->answered)
             add_arrow(arrows, link->from, link->to, ARROW_RESOURCE);
         else if (g_hash_table_contains(carrying, pair_key(model, link->from, link->to)))
             add_arrow(arrows, link->from, link->to, assigns ? to_machine : ARROW_PARTS);
@@ -136,6 +131,6 @@ uint32_t diagram_count_machines(const Model *model)
 
 bool diagram_is_queue(const Group *group, uint64_t most)
 {
-    return (group->type->traits & (TRAIT_HOLDS | TRAIT_SHARES)) == TRAIT_HOLDS &&
-           !is_type(group, "delay") && (group->type->traits & TRAIT_RECEIVES || most > 1);
+    return (group->type->traits & (TRAIT_HOLDS | TRAIT_SHARES | TRAIT_DELAYS)) == TRAIT_HOLDS &&
+           (group->type->traits & TRAIT_RECEIVES || most > 1);
 }

@@ -35,7 +35,7 @@ static void choose_suspects(Growth *growth, const Figures *figures)
         const ActorFigures *actor = &figures->actors[id];
         const ActorType *type = growth->model->actors[id].group->type;
         /* A long delay fills steadily too, but only until its first part is due. */
-        if (actor->content == 0 || type->traits & TRAIT_SHARES || g_str_equal(type->name, "delay"))
+        if (actor->content == 0 || type->traits & (TRAIT_SHARES | TRAIT_DELAYS))
             continue;
         const double mean = actor->area / time_seconds(growth->span * FIRST_LOOK);
         const Suspect suspect = {id, actor->area, {mean}};

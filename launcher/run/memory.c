@@ -63,9 +63,8 @@ static uint64_t count_attributes(const Model *model)
         for (uint32_t k = 0; k < group->set.count; k++)
             g_hash_table_add(added, (char *)group->set.names[k]);
         for (const Key *key = group->type->keys; key && key->name; key++) {
-            const void *setting = (const char *)group->settings + key->offset;
             if (key->kind == KEY_ASSIGNMENTS)
-                given = MAX(given, ((const Assignments *)setting)->count);
+                given = MAX(given, ((const Assignments *)group_setting(group, key))->count);
         }
     }
     return MIN(given + g_hash_table_size(added), PART_ATTRIBUTE_LIMIT);

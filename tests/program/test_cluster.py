@@ -114,6 +114,24 @@ def test_the_values_of_group_by_are_counted_over_all_workers(everywhere, run, un
         assert "at 5000.5 s: the attribute" in run(model, "--processes", "each", status=1).stderr
 
 
+@pytest.mark.parametrize(("until", "status"), [(4999.5, 0), (5000, 1)])
+def test_parts_that_remain_count_towards_the_values_of_group_by(everywhere, until, status):
+    source = {"type": "source", "interval": 1, "attributes": {"mark": {"lua": "now"}}}
+    model = {
+        "run": {"until": until, "group_by": "mark"},
+        "actors": {
+            "early": source | {"to": "store-1"},
+            "late": source | {"start": 0.5, "to": "store-2"},
+            "store": {"type": "delay", "count": 2, "time": 1e6},
+        },
+    }
+    found = everywhere(model, status=status)
+    if status == 0:
+        assert len(found.json["groups"]) == 10_000
+    else:
+        assert "of group_by has over 10000 values" in found.stderr
+
+
 def test_a_burst_of_parts_crosses_in_one_instant(everywhere):
     model = """
         actors:

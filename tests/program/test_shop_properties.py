@@ -1,4 +1,4 @@
-"""Random shops that mix every interruption, checked by an account of the work kept from the trace."""
+"""Random shops that mix every interruption, checked by an account of the work in the trace."""
 
 import random
 from collections import Counter

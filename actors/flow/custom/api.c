@@ -282,10 +282,9 @@ static double read_signal(TaktActor *user, const char *name)
 
 static void write_signal(TaktActor *user, const char *name, double value)
 {
-    static const char *const built_in[] = {"content", "length", "entered", "left", "dropped", NULL};
     Custom *custom = custom_of(user);
     if (may_change(custom) && is_name(custom, name) &&
-        require(custom, !g_strv_contains(built_in, name),
+        require(custom, !g_strv_contains(tally_signals, name),
                 "every actor has a signal of that name already: choose another") &&
         require(custom, !isnan(value), "a signal is a number") && custom->actor.group->watched)
         signal_write(&custom->actor, symbol_of(name), value);

@@ -170,6 +170,7 @@ static bool wire(Wiring *wiring, Group *group)
         return wiring_refuse(
             wiring, group, settings->script ? "script" : NULL,
             "a custom actor needs either `script: FILE.lua` or `library: FILE.so`");
+    group->makes_parts = true;
     wiring_count_places(wiring, group, PLACES_ASSUMED);
     return ports_suffice(wiring, group, "to", &group->to);
 }

@@ -12,15 +12,12 @@ typedef struct {
 
 static guint caller_hash(gconstpointer caller)
 {
-    const Sender *sender = &((const Caller *)caller)->sender;
-    return (sender->actor->id * 31 + sender->entry) * 31 + sender->port;
+    return sender_hash(((const Caller *)caller)->sender);
 }
 
 static gboolean caller_equal(gconstpointer first, gconstpointer second)
 {
-    const Sender *a = &((const Caller *)first)->sender;
-    const Sender *b = &((const Caller *)second)->sender;
-    return a->actor == b->actor && a->entry == b->entry && a->port == b->port;
+    return sender_equal(((const Caller *)first)->sender, ((const Caller *)second)->sender);
 }
 
 static int compare_numbers(gconstpointer a, gconstpointer b)

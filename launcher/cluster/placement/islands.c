@@ -1,6 +1,7 @@
 #include "cluster/placement/islands.h"
 
 #include "kernel/digraph.h"
+#include "kernel/kernel.h"
 #include "kernel/type.h"
 
 #include <string.h>
@@ -21,17 +22,12 @@ static Digraph graph_of_groups(const Model *model, bool only_parts, const uint32
     return graph;
 }
 
-static bool has_lookahead(const Model *model, const Group *group)
-{
-    return group->type->lookahead && !group->watched && group->type->lookahead(model, group) > 0;
-}
-
 /* Its components are the islands: loops, but for their links with lookahead. */
 static Digraph graph_of_ties(const Model *model, const Digraph *all)
 {
     GArray *edges = edges_new();
     for (uint32_t group = 0; group < model->group_count; group++) {
-        if (has_lookahead(model, &model->groups[group]))
+        if (group_lookahead(model, &model->groups[group]) > 0)
             continue;
         for (uint32_t edge = all->first[group]; edge < all->first[group + 1]; edge++) {
             const uint32_t other = all->targets[edge];
@@ -49,14 +45,9 @@ static Digraph graph_of_ties(const Model *model, const Digraph *all)
 /* Parts a second, or 0 if the model does not say so plainly. */
 static double rate_of(const Group *group)
 {
-    for (const Key *key = group->type->keys; key && key->name; key++) {
-        if (key->kind != KEY_TIME_VALUE || strcmp(key->name, "interval") != 0)
-            continue;
-        const Value *const *interval = (const void *)((const char *)group->settings + key->offset);
-        if (*interval && !(*interval)->reads_part && (*interval)->mean > 0)
-            return 1 / (*interval)->mean;
-    }
-    return 0;
+    const Value *const *setting = group_time_value(group, "interval");
+    const Value *interval = setting ? *setting : NULL;
+    return interval && !interval->reads_part && interval->mean > 0 ? 1 / interval->mean : 0;
 }
 
 /* What each group brings in. One whose rate is not known counts as the average of the others. */
