@@ -137,7 +137,7 @@ uint32_t digraph_next_on_loop(const Digraph *graph, uint32_t node)
 
 void digraph_spread(const Digraph *graph, bool *marked)
 {
-    g_autofree uint32_t *todo = g_new(uint32_t, graph->node_count);
+    uint32_t *todo = g_new(uint32_t, graph->node_count);
     uint32_t count = 0;
     for (uint32_t node = 0; node < graph->node_count; node++)
         if (marked[node])
@@ -151,4 +151,5 @@ void digraph_spread(const Digraph *graph, bool *marked)
             marked[next] = true;
         }
     }
+    g_free(todo);
 }

@@ -19,9 +19,10 @@ static const Group *find_loop(const Model *model, GArray *edges, GString *names)
     const bool found = start < model->group_count;
     if (found) {
         /* The way from there may run into a smaller loop. */
-        g_autofree bool *passed = g_new0(bool, model->group_count);
+        bool *passed = g_new0(bool, model->group_count);
         for (; !passed[start]; start = digraph_next_on_loop(&graph, start))
             passed[start] = true;
+        g_free(passed);
         g_string_assign(names, model->groups[start].name);
         uint32_t group = start;
         do {
