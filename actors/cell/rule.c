@@ -125,7 +125,7 @@ static OUT_OF_LINE int64_t *rank_by_criteria(const Ranker *ranker, Actor *actor,
     return key;
 }
 
-void ticket_rank(const Ranker *ranker, Actor *actor, Ticket *ticket)
+static void ticket_rank(const Ranker *ranker, Actor *actor, Ticket *ticket)
 {
     int64_t *ties =
         UNLIKELY(ranker->criteria > 0) ? rank_by_criteria(ranker, actor, ticket) : ticket->keys;

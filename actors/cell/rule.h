@@ -42,9 +42,7 @@ static inline bool rule_is_fifo(const Rule *rule)
 /* `entry` is what fifo goes by: a queue's count of entries, or a determiner's time. The caller is
  * the first holder. */
 Ticket *ticket_new(Ranker *ranker, Actor *actor, Part *part, int64_t entry);
-/* Works the keys out again. Each ranking that holds it then needs tickets_reorder. */
-void ticket_rank(const Ranker *ranker, Actor *actor, Ticket *ticket);
-/* The same for every ticket whose part waits. */
+/* Works out the keys of every waiting part again. Each ranking then needs tickets_reorder. */
 void tickets_rank_all(const Ranker *ranker, Actor *actor);
 void ticket_release(Ranker *ranker, Ticket *ticket);
 bool ticket_before(const void *a, const void *b);

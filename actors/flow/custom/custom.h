@@ -203,9 +203,7 @@ Held *held_new(Custom *custom, Part *part);
 void held_free(Custom *custom, Held *held);
 /* For two parts of one storage. */
 int held_compare(gconstpointer first, gconstpointer second);
-/* Gives it its place again, after an action that may have changed it. */
-void held_sort(Held *held);
-/* Calls the action and then held_sort. */
+/* Calls the action, and sorts the part into its storage again. */
 void held_call(Custom *custom, Held *held, ActionCall call);
 void held_destroy(Custom *custom, Held *held);
 Storage *storage_new(int number, int64_t capacity, TaktOrder order, Symbol attribute);

@@ -42,7 +42,8 @@ static Datum present_key(const Held *held)
     return datum_is_none(key) && storage->attribute == meaning.priority ? datum_number(0) : key;
 }
 
-void held_sort(Held *held)
+/* Gives it its place again, after an action that may have changed it. */
+static void held_sort(Held *held)
 {
     const Datum key = present_key(held);
     if (datum_equal(key, held->key))
