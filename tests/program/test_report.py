@@ -6,6 +6,7 @@ import re
 import shutil
 
 import pytest
+from running import wait_until
 from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
@@ -55,11 +56,16 @@ def show(browser, tmp_path):
     """Opens report.html. After the test, it must have logged nothing and fetched nothing."""
     page = tmp_path / "report.html"
 
+    def is_drawn():
+        """The driver sometimes returns from `get` while the page is still loading."""
+        assert browser.get_log("browser") == []
+        return browser.execute_script(
+            "return document.readyState === 'complete' && document.body.dataset.ready"
+        )
+
     def call():
         browser.get(page.as_uri())
-        assert browser.execute_script("return document.body.dataset.ready"), browser.get_log(
-            "browser"
-        )
+        wait_until(is_drawn, "the page")
         return browser
 
     yield call
@@ -206,7 +212,7 @@ def test_the_gantt_chart_answers_the_pointer_and_zooms(report):
     assert 13 < view()[0] < 17
 
 
-def test_the_theme_follows_the_browser_and_the_button(report):
+def test_the_theme_follows_the_browser_and_the_button(report, show):
     _, page = report(SHOP)
 
     def brightness():
@@ -215,7 +221,7 @@ def test_the_theme_follows_the_browser_and_the_button(report):
 
     dark = [{"name": "prefers-color-scheme", "value": "dark"}]
     page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": dark})
-    page.refresh()
+    show()
     assert brightness() < 50
     page.find_element(By.ID, "theme").click()
     assert brightness() > 200
