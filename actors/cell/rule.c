@@ -217,12 +217,6 @@ Ticket *tickets_best(Ranker *ranker, Ranking *tickets)
     return NULL;
 }
 
-Time tickets_next_key(Ranker *ranker, Ranking *tickets)
-{
-    return ranking_count(tickets) > 0 && tickets_best(ranker, tickets) ? ranking_first(tickets)->key
-                                                                       : TIME_NEVER;
-}
-
 bool ticket_still_waits(Ranked *entry, void *ranker)
 {
     Ticket *ticket = entry->item;

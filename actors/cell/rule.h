@@ -59,7 +59,12 @@ void tickets_reorder(Ranker *ranker, Ranking *tickets);
 /* A ranking may also hold tickets under keys of its own, such as times. */
 void tickets_add_under(Ranking *tickets, int64_t key, int64_t next_key, Ticket *ticket);
 /* The first key of one that still waits, or TIME_NEVER. */
-Time tickets_next_key(Ranker *ranker, Ranking *tickets);
+HOT_INLINE Time tickets_next_key(Ranker *ranker, Ranking *tickets)
+{
+    return ranking_count(tickets) > 0 && tickets_best(ranker, tickets) ? ranking_first(tickets)->key
+                                                                       : TIME_NEVER;
+}
+
 /* For ranking_trim, on either kind. */
 bool ticket_still_waits(Ranked *entry, void *ranker);
 

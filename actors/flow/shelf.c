@@ -4,6 +4,9 @@
 
 extern const ActorType determiner_type;
 
+/* A queue below this length is cleared out no more often, for each pass allocates. */
+enum { SHORT_QUEUE = 64 };
+
 /* Rules see the time that a route gives, or else that of the first machine downstream. */
 static Time time_of(Actor *actor, const Part *part, const Step *way)
 {
@@ -41,7 +44,7 @@ void shelf_stop(Shelf *shelf)
 
 static void clear_out(Shelf *shelf, Ranking *tickets)
 {
-    ranking_trim(tickets, shelf->count, ticket_still_waits, &shelf->ranker);
+    ranking_trim(tickets, MAX(shelf->count, SHORT_QUEUE), ticket_still_waits, &shelf->ranker);
 }
 
 static void add_by(Shelf *shelf, Ranking *tickets, int64_t key, Ticket *ticket)
