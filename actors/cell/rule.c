@@ -33,11 +33,8 @@ static int64_t number_key(Actor *actor, const Part *part, const char *what, Datu
                    PART_ID(actor, part), datum.text);
     if (!datum_is_number(datum))
         return INT64_MAX;
-    const union {
-        double number;
-        int64_t bits;
-    } size = {fabs(datum.number)};
-    return datum.number < 0 ? -size.bits : size.bits;
+    const int64_t size = (int64_t)number_bits(fabs(datum.number));
+    return datum.number < 0 ? -size : size;
 }
 
 static Time step_time(const Ranker *ranker, Actor *actor, const Part *part, const Step *step)
@@ -204,17 +201,14 @@ void tickets_add(Ranking *tickets, Ticket *ticket)
 
 Ticket *tickets_best(Ranker *ranker, Ranking *tickets)
 {
-    while (ranking_count(tickets) > 0) {
-        Ticket *first = ranking_first(tickets)->item;
-        if (first->part) {
-            /* In a long line it has left the cache by the time that its turn comes. */
-            PREFETCH(first->part);
-            PREFETCH(&first->part->queued);
-            return first;
-        }
-        ticket_release(ranker, ranking_pop(tickets));
-    }
-    return NULL;
+    const Ranked *first = ranking_first_kept(tickets, ticket_still_waits, ranker);
+    if (!first)
+        return NULL;
+    Ticket *best = first->item;
+    /* In a long line it has left the cache by the time that its turn comes. */
+    PREFETCH(best->part);
+    PREFETCH(&best->part->queued);
+    return best;
 }
 
 bool ticket_still_waits(Ranked *entry, void *ranker)

@@ -25,11 +25,7 @@ guint datum_hash(gconstpointer datum)
     if (!datum_is_number(*key))
         return g_direct_hash(key->text);
     /* g_double_hash gives the same for all numbers with the same whole part. */
-    const union {
-        double number;
-        uint64_t bits;
-    } as = {key->number + 0.0}; /* -0 becomes 0, which it equals */
-    return (guint)random_mix(as.bits);
+    return (guint)random_mix(number_bits(key->number + 0.0)); /* -0 becomes 0, which it equals */
 }
 
 gboolean datum_hash_equal(gconstpointer a, gconstpointer b)

@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A string from symbol_of: equal texts are equal pointers. Never order by the pointer. */
 typedef const char *Symbol;
@@ -23,6 +24,15 @@ typedef struct {
 } Attribute;
 
 #define DATUM_NONE ((Datum){NAN, NULL})
+
+static inline uint64_t number_bits(double number)
+{
+    const union {
+        double number;
+        uint64_t bits;
+    } as = {number};
+    return as.bits;
+}
 
 static inline Datum datum_number(double number)
 {

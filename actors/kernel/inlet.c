@@ -110,8 +110,9 @@ void inlet_shut(Inlet *inlet, Actor *actor, bool shut)
  * long. So after far more, with a place free all the while, whoever asks gets it. */
 static OUT_OF_LINE bool runs_out_of_patience(Inlet *inlet)
 {
-    inlet->patience = MAX(inlet->patience, ranking_count(inlet->waiters));
-    return is_mostly_stale(++inlet->vain_refusals, inlet->patience);
+    enum { SPARE_REFUSALS = 8 };
+    inlet->longest_line = MAX(inlet->longest_line, ranking_count(inlet->waiters));
+    return ++inlet->vain_refusals > 2 * (uint64_t)inlet->longest_line + SPARE_REFUSALS;
 }
 
 static bool admits(Inlet *inlet, const Ranked *offer)
@@ -133,29 +134,42 @@ static void line_up(Inlet *inlet, Ranked offer)
     ranking_push(inlet->waiters, offer.key, offer.next_key, offer.item);
 }
 
+static void end_invitation(Inlet *inlet)
+{
+    inlet->kept--;
+    inlet->room++;
+}
+
+static void take_pass(Inlet *inlet, Actor *actor, Ranked sender, unsigned flags)
+{
+    if (flags & PASS_AS_NOTICE) {
+        if (inlet->current)
+            forget_waiter(inlet, sender.next_key);
+        return;
+    }
+    end_invitation(inlet);
+    if (flags & PASS_TO_LINE_UP)
+        line_up(inlet, sender);
+    inlet_add_room(inlet, actor, 0);
+}
+
 Part *inlet_answer(Inlet *inlet, Actor *actor, const Event *event)
 {
     const Ranked offer = {event->time, sender_key(event), event->from};
-    const bool is_offer = event->kind != EVENT_PASS;
-    if (!is_offer && (event->flags & PASS_AS_NOTICE)) {
-        if (inlet->current)
-            forget_waiter(inlet, offer.next_key);
+    if (event->kind == EVENT_PASS) {
+        take_pass(inlet, actor, offer, event->flags);
         return NULL;
     }
-    if (!is_offer || (event->flags & OFFER_INVITED)) {
-        inlet->kept--;
-        inlet->room++;
-    }
-    if (is_offer && admits(inlet, &offer)) {
+    if (event->flags & OFFER_INVITED)
+        end_invitation(inlet);
+    if (admits(inlet, &offer)) {
         inlet->room--;
-        inlet->patience = inlet->vain_refusals = 0;
+        inlet->longest_line = inlet->vain_refusals = 0;
         sender_accept(actor, sender_of(event));
         return event->payload.part;
     }
-    if (is_offer)
-        sender_refuse(actor, sender_of(event), event->payload.part, inlet->refusal);
-    if (is_offer || (event->flags & PASS_TO_LINE_UP))
-        line_up(inlet, offer);
+    sender_refuse(actor, sender_of(event), event->payload.part, inlet->refusal);
+    line_up(inlet, offer);
     inlet_add_room(inlet, actor, 0);
     return NULL;
 }

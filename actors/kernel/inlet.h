@@ -13,7 +13,7 @@ typedef struct {
     /* INLET_ASK: */
     int64_t room;  /* places that are neither taken nor kept for an invited sender */
     uint32_t kept; /* places, for invited senders */
-    uint32_t patience, vain_refusals; /* see inlet.c */
+    uint32_t longest_line, vain_refusals; /* since it last took a part */
     Ranking *waiters;    /* longest blocked first, then name order; NULL until there is one */
     GHashTable *current; /* REFUSAL_WANTS_NOTICE: the waiters that have given none, as Waiter */
 } Inlet;

@@ -71,6 +71,19 @@ const char *model_add_value(Model *model, Group *group, Value *value, const char
     return value_prepare(value, is_duration);
 }
 
+Digraph model_graph(const Model *model, bool only_parts, const uint32_t *roots)
+{
+    GArray *edges = edges_new();
+    for (guint index = 0; index < model->links->len; index++) {
+        const GroupLink *link = &g_array_index(model->links, GroupLink, index);
+        if (link->carries_parts || !only_parts)
+            edges_add(edges, link->from, link->to);
+    }
+    Digraph graph = digraph_new(model->group_count, edges);
+    digraph_walk(&graph, roots);
+    return graph;
+}
+
 const OrderList *group_orders(const Group *group)
 {
     for (const Key *key = group->type->keys; key && key->name; key++)

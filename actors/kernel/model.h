@@ -3,6 +3,7 @@
 #ifndef TAKT_MODEL_H
 #define TAKT_MODEL_H
 
+#include "kernel/digraph.h"
 #include "kernel/keys.h"
 
 typedef struct ActorType ActorType;
@@ -118,6 +119,9 @@ const char *model_add_value(Model *model, Group *group, Value *value, const char
 
 /* The last step of loading: derives the links and checks how the actors fit together. */
 bool model_wire(Model *model, Mistake *mistake);
+
+/* The groups and their links, or only those that carry parts, after digraph_walk from `roots`. */
+Digraph model_graph(const Model *model, bool only_parts, const uint32_t *roots);
 
 /* The order list of a source, or NULL. */
 const OrderList *group_orders(const Group *group);

@@ -209,18 +209,6 @@ static void link_holds(Wiring *wiring)
     }
 }
 
-static Digraph follow_parts(const Model *model)
-{
-    GArray *edges = edges_new();
-    const GroupLink *links = (const GroupLink *)model->links->data;
-    for (guint i = 0; i < model->links->len; i++)
-        if (links[i].carries_parts)
-            edges_add(edges, links[i].from, links[i].to);
-    Digraph graph = digraph_new(model->group_count, edges);
-    digraph_walk(&graph, NULL);
-    return graph;
-}
-
 static bool wire_all(Wiring *wiring)
 {
     Model *model = wiring->model;
@@ -233,7 +221,7 @@ static bool wire_all(Wiring *wiring)
     for (guint i = 0; i < wiring->feeds->len; i++)
         link_feed(wiring, &g_array_index(wiring->feeds, Feed, i));
     wiring->feeds_into = digraph_new(model->group_count, g_array_ref(wiring->inputs));
-    wiring->downstream = follow_parts(model);
+    wiring->downstream = model_graph(model, true, NULL);
     link_holds(wiring);
     model->burst_limit = (int64_t)MIN(BURST_ALLOWANCE + wiring->places * wiring->packing, 1e18);
     for (uint32_t i = 0; i < model->group_count; i++) {

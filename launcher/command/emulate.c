@@ -1,4 +1,5 @@
 /* takt emulate: plays a model's real machines, so that a live run can be tried with no hardware. */
+#include "cluster/crew/child.h"
 #include "command/commands.h"
 #include "command/options.h"
 #include "equipment/emulator.h"
@@ -89,13 +90,8 @@ static int attend(GPid child, const sigset_t *signals)
 
 static int play(const GPtrArray *devices, const Wishes *wishes, GError **error)
 {
-    sigset_t signals;
     sigset_t before;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &signals, &before);
+    const sigset_t signals = child_block_signals(&before);
     Emulator *emulator = emulator_start(devices, &wishes->habits, error);
     if (!emulator)
         return STATUS_FAILED;

@@ -140,3 +140,14 @@ char *child_fate(int status)
     return g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(status),
                            g_strsignal(WTERMSIG(status)));
 }
+
+sigset_t child_block_signals(sigset_t *before)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, before);
+    return signals;
+}

@@ -2,6 +2,7 @@
 #ifndef TAKT_CREW_CHILD_H
 #define TAKT_CREW_CHILD_H
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,5 +33,9 @@ noreturn void child_exit(int status);
 bool child_seems_frozen(pid_t pid, Vitals *vitals);
 /* Such as "was killed by signal 9 (Killed)", from waitpid's status. The caller frees it. */
 char *child_fate(int status);
+
+/* For a parent that waits with sigwait: blocks SIGCHLD, SIGINT and SIGTERM, and returns that set.
+ * `before` gets the earlier mask, and may be NULL. */
+sigset_t child_block_signals(sigset_t *before);
 
 #endif

@@ -141,12 +141,7 @@ bool joiner_run(const JoinOptions *options, GError **error)
         g_set_error(error, TAKT_ERROR, STATUS_FAILED, "cannot join: %s", g_strerror(errno));
         return false;
     }
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGCHLD);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    const sigset_t signals = child_block_signals(NULL);
     (void)signal(SIGCHLD, SIG_DFL);
 
     Lineage *lineages = g_new0(Lineage, count);

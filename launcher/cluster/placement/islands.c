@@ -4,23 +4,8 @@
 #include "kernel/kernel.h"
 #include "kernel/type.h"
 
-#include <string.h>
-
 /* What an actor costs by being there, against the work that parts bring. */
 #define IDLE_SHARE 0.02
-
-static Digraph graph_of_groups(const Model *model, bool only_parts, const uint32_t *roots)
-{
-    GArray *edges = edges_new();
-    for (guint index = 0; index < model->links->len; index++) {
-        const GroupLink *link = &g_array_index(model->links, GroupLink, index);
-        if (link->carries_parts || !only_parts)
-            edges_add(edges, link->from, link->to);
-    }
-    Digraph graph = digraph_new(model->group_count, edges);
-    digraph_walk(&graph, roots);
-    return graph;
-}
 
 /* Its components are the islands: loops, but for their links with lookahead. */
 static Digraph graph_of_ties(const Model *model, const Digraph *all)
@@ -149,8 +134,8 @@ static void list_actors(const Model *model, const Digraph *parts, const uint32_t
 
 Islands islands_find(const Model *model)
 {
-    Digraph parts = graph_of_groups(model, true, NULL);
-    Digraph all = graph_of_groups(model, false, parts.in_order);
+    Digraph parts = model_graph(model, true, NULL);
+    Digraph all = model_graph(model, false, parts.in_order);
     Digraph ties = graph_of_ties(model, &all);
 
     Islands row = {.actors = g_new(ActorId, model->actor_count)};
